@@ -1,0 +1,39 @@
+target_sources(eintrain PRIVATE
+    bind.cpp
+    einsum.cpp
+    einsum_parser.cpp
+    explain.cpp
+    spelling.cpp
+    kernels/dispatch.cpp
+    lapack/cholesky.cpp
+    lapack/factorise.cpp
+    run/blas.cpp
+    run/cache.cpp
+    run/execute.cpp
+    run/threads.cpp
+    schedule/builder.cpp
+    schedule/lanes.cpp
+    schedule/lower.cpp
+    schedule/product.cpp
+    schedule/schedule.cpp
+    schedule/symmetry.cpp)
+
+# The kernels are compiled once for each instruction set, optimised in every build type.
+function(eintrain_kernels name)
+    add_library(eintrain_${name} OBJECT kernels/kernels.cpp)
+    eintrain_options(eintrain_${name} PORTABLE)
+    set_target_properties(eintrain_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_definitions(eintrain_${name} PRIVATE EINTRAIN_KERNELS=${name}_kernels)
+    target_compile_options(eintrain_${name} PRIVATE -O2 -ffp-contract=fast ${ARGN})
+    target_link_libraries(eintrain_${name} PRIVATE xsimd)
+    target_sources(eintrain PRIVATE $<TARGET_OBJECTS:eintrain_${name}>)
+endfunction()
+
+eintrain_kernels(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+    target_compile_definitions(eintrain PRIVATE EINTRAIN_X86_KERNELS)
+    eintrain_kernels(avx2 -mavx2 -mfma -mno-avx512f)
+    # GCC 12 warns of its own AVX-512 headers.
+    eintrain_kernels(avx512 -mfma -mavx512f -mavx512dq -mavx512bw -mavx512vl -mavx512cd -Wno-uninitialized
+                     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endif()

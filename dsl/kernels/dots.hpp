@@ -1,0 +1,203 @@
+// Many dot products along one long summed axis, which lies in the vector lanes.
+#pragma once
+
+#include "simd.hpp"
+
+namespace eintrain::detail {
+namespace { // NOLINT(google-build-namespaces, cert-dcl59-cpp)
+
+constexpr int dot_rows = 3;
+constexpr int dot_columns = vector_registers / 4;
+
+/// Rows against columns, all contiguous and in whole vectors.
+template <class T>
+struct DotTile {
+    const T* const* rows;
+    const T* const* columns;
+    Size length;
+    T* out;
+    const Size* out_rows;
+    const Size* out_columns;
+    T alpha;
+    bool accumulate;
+};
+
+template <class T, int Rows, int Columns>
+void run_dot_tile(const DotTile<T>& tile) {
+    constexpr int groups = divide_up(Size{Rows} * Columns, lanes<T>);
+    Vector<T> sums[groups * lanes<T>];
+    unrolled<groups * lanes<T>>(EINTRAIN_EACH(k) { sums[k] = Vector<T>(T{0}); });
+    const T* rows[Rows];
+    const T* columns[Columns];
+    unrolled<Rows>(EINTRAIN_EACH(m) { rows[m] = tile.rows[m]; });
+    unrolled<Columns>(EINTRAIN_EACH(n) { columns[n] = tile.columns[n]; });
+    const Size length = tile.length;
+    Size at = 0;
+    do {
+        Vector<T> line[Rows];
+        unrolled<Rows>(EINTRAIN_EACH(m) { line[m] = load(rows[m] + at); });
+        unrolled<Columns>(EINTRAIN_EACH(n) {
+            const Vector<T> column = in_register(load(columns[n] + at));
+            unrolled<Rows>(EINTRAIN_EACH(m) { sums[m * Columns + n] = multiply_add(line[m], column, sums[m * Columns + n]); });
+        });
+        at += lanes<T>;
+    } while (at < length);
+
+    T totals[groups * lanes<T>];
+    unrolled<groups>(EINTRAIN_EACH(g) {
+        Vector<T> group[lanes<T>];
+        unrolled<lanes<T>>(EINTRAIN_EACH(k) { group[k] = sums[g * lanes<T> + k]; });
+        (xsimd::haddp(group) * Vector<T>(tile.alpha)).store_unaligned(totals + g * lanes<T>);
+    });
+    const DotTile<T> local = tile; // the stores cannot change a copy
+    unrolled<Rows>(EINTRAIN_EACH(m) {
+        T* row = local.out + local.out_rows[m];
+        unrolled<Columns>(EINTRAIN_EACH(n) {
+            T& entry = row[local.out_columns[n]];
+            entry = local.accumulate ? entry + totals[m * Columns + n] : totals[m * Columns + n];
+        });
+    });
+}
+
+template <class T, int... Shapes>
+constexpr void (*dot_kernels[])(const DotTile<T>&) = {
+    run_dot_tile<T, Shapes / dot_columns + 1, Shapes % dot_columns + 1>...};
+
+template <class T>
+auto dot_kernel(Size rows, Size columns) {
+    return [&]<int... Shapes>(std::integer_sequence<int, Shapes...>) {
+        return dot_kernels<T, Shapes...>[(rows - 1) * dot_columns + columns - 1];
+    }(std::make_integer_sequence<int, dot_rows * dot_columns>{});
+}
+
+/// Walks the summed axis in blocks. A panel of rows, times y if there is one, stays in the first cache
+/// level while the columns pass it.
+template <class T>
+class Dots {
+public:
+    explicit Dots(const Job<T>& job)
+        : job_(job), along_(fastest(job.inner)), rows_(volume(job.rows)), lines_(rows_ * volume(job.outer)),
+          columns_(volume(job.columns)), column_block_(even_block(columns_, max_columns)) {
+        Scratch scratch{static_cast<char*>(job.scratch)};
+        const Size line_block = smaller(lines_, max_lines);
+        for (Size** table : {&a_lines_, &y_lines_, &out_lines_}) {
+            *table = scratch.take<Size>(line_block);
+        }
+        for (Size** table : {&b_columns_, &out_columns_}) {
+            *table = scratch.take<Size>(column_block_);
+        }
+        column_data_ = scratch.take<const T*>(column_block_);
+        line_axes_ = scratch.take<Axis>(job.rows.count + job.outer.count);
+        panel_ = scratch.take<T>(panel_rows * pitch);
+        packed_b_ = scratch.take<T>(0);
+        for (int k = 0; k < job.rows.count + job.outer.count; ++k) {
+            line_axes_[k] = k < job.rows.count ? job.rows.axes[k] : job.outer.axes[k - job.rows.count];
+        }
+    }
+
+    void run(T* out, const T* a, const T* b) {
+        const Axes lines{line_axes_, job_.rows.count + job_.outer.count};
+        for (Size line = 0; line < lines_; line += max_lines) {
+            const Size height = smaller(max_lines, lines_ - line);
+            fill_offsets(a_lines_, lines, &Axis::a, line, height);
+            fill_offsets(y_lines_, lines, &Axis::y, line, height);
+            fill_offsets(out_lines_, lines, &Axis::out, line, height);
+            for (Size column = 0; column < columns_; column += column_block_) {
+                const Size width = smaller(column_block_, columns_ - column);
+                fill_offsets(b_columns_, job_.columns, &Axis::b, column, width);
+                fill_offsets(out_columns_, job_.columns, &Axis::out, column, width);
+                const Size block = even_block(divide_up(along_.extent, lanes<T>), max_length / lanes<T>) * lanes<T>;
+                for (Size first = 0; first < along_.extent; first += block) {
+                    run_block(out, a, b, height, width, first, smaller(block, along_.extent - first));
+                }
+            }
+        }
+    }
+
+private:
+    static constexpr Size max_length = 64 * lanes<T>;
+    static constexpr Size pitch = max_length + cache_line / Size{sizeof(T)};
+    static constexpr Size panel_rows = Size{3} * dot_rows;
+    static constexpr Size max_columns = (Size{288} << 10U) / (max_length * Size{sizeof(T)});
+    static constexpr Size max_lines = 32768;
+
+    void run_block(T* out, const T* a, const T* b, Size height, Size width, Size first, Size length) {
+        const bool whole = length % lanes<T> == 0;
+        const bool b_in_place = whole && along_.b == 1 && height <= 4 * panel_rows;
+        for (Size n = 0; n < width; ++n) {
+            const T* column = b + b_columns_[n] + first * along_.b;
+            column_data_[n] = b_in_place ? column : packed_b_ + n * pitch;
+            if (!b_in_place) {
+                copy_row(packed_b_ + n * pitch, column, along_.b, length);
+            }
+        }
+        const T* rows[panel_rows];
+        DotTile<T> tile{.length = length, .out = out, .alpha = job_.alpha, .accumulate = job_.accumulate || first > 0};
+        for (Size top = 0, panel = 0; top < height; top += panel) {
+            panel = height - top == panel_rows + 1 ? panel_rows - dot_rows : smaller(panel_rows, height - top);
+            for (Size m = 0; m < panel; ++m) {
+                rows[m] = prepare_row(panel_ + m * pitch, a, top + m, first, length, whole && width <= 4 * dot_columns);
+            }
+            for (Size n = 0, columns = 0; n < width; n += columns) {
+                columns = next_tile(width - n, dot_columns);
+                tile.columns = column_data_ + n;
+                tile.out_columns = out_columns_ + n;
+                for (Size m = 0, count = 0; m < panel; m += count) {
+                    count = next_tile(panel - m, dot_rows);
+                    tile.rows = rows + m;
+                    tile.out_rows = out_lines_ + top + m;
+                    dot_kernel<T>(count, columns)(tile);
+                }
+            }
+        }
+    }
+
+    const T* prepare_row(T* to, const T* a, Size line, Size first, Size length, bool in_place) {
+        const T* from = a + a_lines_[line] + first * along_.a;
+        if (job_.y == nullptr) {
+            return in_place && along_.a == 1 ? from : (copy_row(to, from, along_.a, length), to);
+        }
+        const T* y = job_.y + y_lines_[line] + first * along_.y;
+        const Size y_stride = along_.y;
+        const Size a_stride = along_.a;
+        Size k = 0;
+        if (a_stride == 1 && y_stride == 1) {
+#pragma GCC unroll 4
+            for (; k + lanes<T> <= length; k += lanes<T>) {
+                (load(from + k) * load(y + k)).store_aligned(to + k);
+            }
+        }
+        if (length % lanes<T> != 0) {
+            Vector<T>(T{0}).store_aligned(to + length - length % lanes<T>);
+        }
+        for (; k < length; ++k) {
+            to[k] = from[k * a_stride] * y[k * y_stride];
+        }
+        return to;
+    }
+
+    const Job<T>& job_;
+    Axis along_;
+    Size rows_;
+    Size lines_; ///< rows times outer positions
+    Size columns_;
+    Size column_block_;
+    Axis* line_axes_ = nullptr;
+    Size* a_lines_ = nullptr;
+    Size* y_lines_ = nullptr;
+    Size* out_lines_ = nullptr;
+    Size* b_columns_ = nullptr;
+    Size* out_columns_ = nullptr;
+    const T** column_data_ = nullptr;
+    T* panel_ = nullptr;
+    T* packed_b_ = nullptr;
+};
+
+template <class T>
+void run_dots(const Job<T>& job) {
+    Dots<T> dots(job);
+    for_each_position(job.batch, 0, 0, 0, [&](Size out, Size a, Size b) { dots.run(job.out + out, job.a + a, job.b + b); });
+}
+
+} // namespace
+} // namespace eintrain::detail

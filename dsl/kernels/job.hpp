@@ -1,0 +1,74 @@
+// What a kernel is told. It accumulates into one strided box, and neither allocates, checks nor plans.
+#pragma once
+
+#include <cstddef>
+
+namespace eintrain::detail {
+
+using Size = std::ptrdiff_t;
+
+/// A loop, with the strides of the result and of the three inputs along it.
+struct Axis {
+    Size extent = 1;
+    Size out = 0;
+    Size a = 0;
+    Size b = 0;
+    Size y = 0;
+};
+
+/// Loops that together count one side of a matrix, the fastest first.
+struct Axes {
+    const Axis* axes = nullptr;
+    int count = 0;
+};
+
+/// `out = alpha * …` or `out += alpha * …`, at each position of `batch`:
+///
+///     loops   sum over inner of a * b; all kept axes are in `batch`
+///     tiles   out(rows, columns) = sum of y(outer, columns) a(rows, outer, inner) b(inner, columns)
+///     dots    out(outer, rows, columns) = sum of y(outer, inner) a(rows, inner) b(columns, inner)
+///
+/// `y` may be null. `dots` takes one inner axis.
+template <class T>
+struct Job {
+    T* out;
+    const T* a;
+    const T* b;
+    const T* y;
+    T alpha;
+    bool accumulate;
+    Axes batch;
+    Axes rows;
+    Axes columns;
+    Axes inner;
+    Axes outer;
+    void* scratch; ///< `scratch_bytes`, aligned to a cache line
+};
+
+inline constexpr Size scratch_bytes = Size{4} << 20U;
+
+/// The longest `outer` side that `tiles` takes.
+inline constexpr Size max_outer = 128;
+
+template <class T>
+struct KernelSet {
+    void (*loops)(const Job<T>&);
+    void (*tiles)(const Job<T>&);
+    void (*dots)(const Job<T>&);
+};
+
+/// The kernels of one instruction set.
+struct Kernels {
+    KernelSet<float> single;
+    KernelSet<double> full;
+    Size vector_bytes;
+};
+
+extern const Kernels baseline_kernels;
+extern const Kernels avx2_kernels;
+extern const Kernels avx512_kernels;
+
+/// Those of the instruction set in use.
+const Kernels& kernels();
+
+} // namespace eintrain::detail

@@ -1,0 +1,12 @@
+// The kernels of one instruction set. The build compiles this file once for each, under another name.
+#include "dots.hpp"
+#include "loops.hpp"
+#include "tiles.hpp"
+
+namespace eintrain::detail {
+
+const Kernels EINTRAIN_KERNELS{{run_loops<float>, run_tiles<float>, run_dots<float>},
+                               {run_loops<double>, run_tiles<double>, run_dots<double>},
+                               lanes<double> * Size{sizeof(double)}};
+
+} // namespace eintrain::detail

@@ -1,0 +1,47 @@
+// xtensor-blas's LAPACK layer, and what its callers share. LAPACK is column-major, and tensors are not.
+#pragma once
+
+#include "../run/blas.hpp"
+
+#include <eintrain/dsl/factorise.hpp>
+#include <eintrain/dsl/letters.hpp>
+
+#include <xtensor-blas/xblas_config.hpp>
+
+#include <xflens/cxxblas/cxxblas.cxx>     // NOLINT(bugprone-suspicious-include): this is its header
+#include <xflens/cxxlapack/cxxlapack.cxx> // NOLINT(bugprone-suspicious-include)
+
+#include <vector>
+
+namespace eintrain::detail {
+
+/// An extent as LAPACK takes it.
+inline int lapack_size(std::size_t extent) {
+    if (extent > std::size_t{std::numeric_limits<int>::max()} / 4) {
+        fail("a side of {} entries is too long for LAPACK", extent);
+    }
+    return static_cast<int>(extent);
+}
+
+template <class T>
+Tensor<T, 2> transposed(const Tensor<T, 2>& matrix) {
+    using namespace indices;
+    Tensor<T, 2> result;
+    result(j, i) = matrix(i, j);
+    return result;
+}
+
+/// Runs a routine twice: to ask for the size of its workspace, and with that workspace.
+template <class T>
+void with_workspace(std::string_view name, const auto& routine) {
+    const SerialBlas serial;
+    T wanted{};
+    routine(&wanted, -1);
+    // A float may round the size down.
+    std::vector<T> work(static_cast<std::size_t>(static_cast<double>(std::real(wanted)) * (1 + 1e-6)) + 1);
+    if (routine(work.data(), lapack_size(work.size())) != 0) {
+        fail("{} did not converge", name);
+    }
+}
+
+} // namespace eintrain::detail

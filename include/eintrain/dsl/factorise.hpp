@@ -1,0 +1,146 @@
+// Factorisations, linear systems and norms of any expression.
+// Results have the row indices first and the column indices last, in the order given.
+#pragma once
+
+#include <eintrain/dsl/unfold.hpp>
+
+#include <limits>
+#include <optional>
+
+namespace eintrain {
+
+/// How many singular values to keep. At least one stays, unless the input is empty.
+struct Truncation {
+    double tolerance = 0; ///< the largest relative error, in the Frobenius norm
+    std::size_t max_rank = std::numeric_limits<std::size_t>::max();
+};
+
+struct LstsqOptions {
+    /// Singular values below this part of the largest count as 0. By default, ε times the longer side.
+    std::optional<double> tolerance;
+};
+
+/// input = q(rows…, k) r(k, columns…)
+template <class Q, class R>
+struct Qr {
+    Q q;
+    R r;
+};
+
+/// input ≈ left(rows…, k) values(k) right(k, columns…)
+template <class Left, class Values, class Right>
+struct Svd {
+    Left left;
+    Values values;
+    Right right;
+};
+
+/// input = vectors(rows…, k) values(k) conj(vectors(columns…, k))
+template <class Values, class Vectors>
+struct Eigh {
+    Values values;
+    Vectors vectors;
+};
+
+/// How many of these singular values, largest first, a truncation keeps.
+std::size_t truncated_rank(std::span<const double> singular_values, const Truncation& truncation);
+
+namespace detail {
+
+/// The bridge to LAPACK. Each function throws if its input is not finite.
+template <class T>
+struct Lapack {
+    using Matrix = Tensor<T, 2>;
+    using Values = Tensor<RealOf<T>, 1>;
+
+    static Qr<Matrix, Matrix> qr(const Matrix& matrix);
+    static Svd<Matrix, Values, Matrix> svd(Matrix matrix, const Truncation& truncation);
+    static Eigh<Values, Matrix> eigh(const Matrix& matrix);
+    static Matrix solve(const Matrix& matrix, const Matrix& right_sides);
+    static Matrix lstsq(const Matrix& matrix, const Matrix& right_sides, const LstsqOptions& options);
+    static RealOf<T> norm(std::span<const T> entries);
+};
+
+extern template struct Lapack<float>;
+extern template struct Lapack<double>;
+extern template struct Lapack<std::complex<float>>;
+extern template struct Lapack<std::complex<double>>;
+
+/// The indices of b that are neither rows nor summed count its right-hand sides.
+template <class Rows, class Columns, class A, class B>
+auto solve_with(const A& matrix, const B& right_side, const auto& solver) {
+    constexpr ScalarKind kind = A::scalar | B::scalar;
+    using T = ScalarType<kind.precision, kind.complex>;
+    using RowTags = TagsFor<Rows, A>;
+    const auto a = unfold<T>(RowTags{}, TagsFor<Columns, A>{}, matrix);
+    const auto b = unfold<T>(RowTags{}, OpenTags<B, RowTags>{}, right_side);
+    for (std::size_t mode = 0; mode < RowTags::size; ++mode) {
+        if (a.rows[mode] != b.rows[mode]) {
+            fail("index {} has extent {} in the matrix but {} in the right-hand side", name_at(RowTags{}, mode), a.rows[mode], b.rows[mode]);
+        }
+    }
+    return reshaped(solver(Lapack<T>{}, a.matrix, b.matrix), a.joined_shape(a.columns, b.columns));
+}
+
+} // namespace detail
+
+/// `auto [Q, R] = qr(core(l, e, r), (l * e) | r)`. Q has orthonormal columns, as many as the shorter side
+/// has entries, and R a diagonal that is not negative. For a zero input the inner size is 1.
+template <Expression X, class Rows, class Columns>
+auto qr(const X& expression, Split<Rows, Columns> split) {
+    const auto input = detail::unfold(expression, split);
+    auto [q, r] = detail::Lapack<typename X::value_type>::qr(input.matrix);
+    return Qr<decltype(input.fold_rows(q)), decltype(input.fold_columns(r))>{input.fold_rows(std::move(q)), input.fold_columns(std::move(r))};
+}
+
+/// `auto [X, S, Y] = svd(core(l, e, r), l | (e * r), {.tolerance = 1e-8})` keeps the fewest singular
+/// values, largest first, that the truncation allows.
+template <Expression X, class Rows, class Columns>
+auto svd(const X& expression, Split<Rows, Columns> split, const Truncation& truncation = {}) {
+    auto input = detail::unfold(expression, split);
+    auto [left, values, right] = detail::Lapack<typename X::value_type>::svd(std::move(input.matrix), truncation);
+    return Svd<decltype(input.fold_rows(left)), decltype(values), decltype(input.fold_columns(right))>{
+        input.fold_rows(std::move(left)), std::move(values), input.fold_columns(std::move(right))};
+}
+
+/// `auto [values, vectors] = eigh(H(i, j), i | j)`, ascending. Throws unless the input is Hermitian.
+template <Expression X, class Rows, class Columns>
+auto eigh(const X& expression, Split<Rows, Columns> split) {
+    const auto input = detail::unfold(expression, split);
+    auto [values, vectors] = detail::Lapack<typename X::value_type>::eigh(input.matrix);
+    return Eigh<decltype(values), decltype(input.fold_rows(vectors))>{std::move(values), input.fold_rows(std::move(vectors))};
+}
+
+/// `auto x = solve(A(i, j), i | j, b(i))` gives x(j); with `b(i, k)` it gives x(j, k).
+/// Throws if the matrix is not square, or singular to working precision.
+template <Expression A, class Rows, class Columns, Expression B>
+auto solve(const A& matrix, Split<Rows, Columns> /*split*/, const B& right_side) {
+    return detail::solve_with<Rows, Columns>(matrix, right_side, [](auto lapack, const auto& a, const auto& b) { return lapack.solve(a, b); });
+}
+
+/// As `solve`, for any matrix: the least-squares solution of least norm.
+template <Expression A, class Rows, class Columns, Expression B>
+auto lstsq(const A& matrix, Split<Rows, Columns> /*split*/, const B& right_side, const LstsqOptions& options = {}) {
+    return detail::solve_with<Rows, Columns>(matrix, right_side, [&](auto lapack, const auto& a, const auto& b) { return lapack.lstsq(a, b, options); });
+}
+
+/// The Frobenius norm over the given indices, without overflow or underflow.
+template <IndexGroup Group, Expression X>
+auto norm(Group /*indices*/, const X& expression) {
+    using T = typename X::value_type;
+    return detail::Lapack<T>::norm(detail::evaluate_as<T>(detail::TagsFor<Group, X>{}, expression).values());
+}
+
+/// The Frobenius norm over the indices that occur once in a term: `norm(A(i, j) * x(j) - b(i))`.
+template <Expression X>
+auto norm(const X& expression) {
+    return norm(decltype(detail::product_of(detail::OpenTags<X>{})){}, expression);
+}
+
+/// The Frobenius norm of a whole tensor.
+template <class T, std::size_t N, class Static>
+RealOf<T> norm(const Tensor<T, N, Static>& tensor) {
+    return detail::Lapack<T>::norm(tensor.values());
+}
+
+} // namespace eintrain
