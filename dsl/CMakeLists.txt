@@ -10,6 +10,7 @@ target_sources(eintrain PRIVATE
     run/blas.cpp
     run/cache.cpp
     run/execute.cpp
+    run/memory.cpp
     run/threads.cpp
     schedule/builder.cpp
     schedule/lanes.cpp

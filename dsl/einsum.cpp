@@ -28,7 +28,8 @@ public:
         draft_.explicitly = ~IndexSet{0}; // "ab->a" sums b, as in numpy
         const Verdict verdict = check(draft_);
         if (verdict.mistake == Mistake::too_large) {
-            fail("einsum: a network can have at most {} operands, {} labels and {} modes", max_operands, max_indices, Draft::max_slots);
+            fail("einsum: a network can have at most {} operands, {} labels and {} modes", max_operands,
+                 max_indices, Draft::max_slots);
         } else if (verdict.mistake == Mistake::complex_into_real) {
             fail("einsum: an operand is complex, but the result's type is real");
         } else if (verdict.mistake != Mistake::none) {
@@ -45,9 +46,11 @@ public:
 private:
     ScalarKind validate(const LabelledNetwork& network) {
         if (network.operands.empty() || network.operands.size() > max_operands) {
-            fail("einsum: a network has from 1 to {} operands, not {}", max_operands, network.operands.size());
+            fail("einsum: a network has from 1 to {} operands, not {}", max_operands,
+                 network.operands.size());
         }
-        for (auto label = network.result.begin(); label != network.result.end() && label - network.result.begin() <= max_indices; ++label) {
+        for (auto label = network.result.begin();
+             label != network.result.end() && label - network.result.begin() <= max_indices; ++label) {
             if (std::find(network.result.begin(), label, *label) != label) {
                 fail("einsum: label {} stands twice in the result", name_for(*label).text);
             }
@@ -65,7 +68,8 @@ private:
 
     IndexName name_for(int label) {
         const bool letter = letters_ && label >= 0;
-        texts_.push_back(letter ? std::string(1, static_cast<char>(label)) : (letters_ ? fmt::format("...{}", -label) : std::to_string(label)));
+        texts_.push_back(letter ? std::string(1, static_cast<char>(label))
+                                : (letters_ ? fmt::format("...{}", -label) : std::to_string(label)));
         return {static_cast<std::uint64_t>(label), texts_.back()};
     }
 

@@ -77,12 +77,14 @@ LabelledNetwork parse_einsum(std::string_view subscripts, std::vector<AnyTensor>
     for (AnyTensor& tensor : tensors) {
         const std::size_t end = std::min(subscripts.find(',', begin), arrow);
         std::vector<int> labels = read_term(subscripts, begin, end);
-        const int count = std::max(0, static_cast<int>(tensor.layouts.size() + 1) - static_cast<int>(labels.size()));
+        const int count =
+            std::max(0, static_cast<int>(tensor.layouts.size() + 1) - static_cast<int>(labels.size()));
         hidden = expand(labels, count) ? std::max(hidden, count) : hidden;
         network.operands.push_back({std::move(tensor), std::move(labels)});
         begin = end + 1;
     }
-    network.result = arrow < subscripts.size() ? read_term(subscripts, arrow + 2, subscripts.size()) : implicit_result(network.operands);
+    network.result = arrow < subscripts.size() ? read_term(subscripts, arrow + 2, subscripts.size())
+                                               : implicit_result(network.operands);
     if (!expand(network.result, hidden) && hidden > 0) {
         fail("einsum: the operands have modes under \"...\", but the result has no \"...\"");
     }

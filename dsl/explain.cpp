@@ -22,9 +22,12 @@ std::string box_text(const Call& call, const Box& box, std::span<const IndexPair
     for (const int index : order) {
         const auto pair = std::ranges::find(pairs, index, &IndexPair::first);
         indices += (indices.empty() ? "" : ",") + index_text(call, index);
-        indices += pair != pairs.end() && !box.has(pair->second) && box.label < 0 ? "≤" + index_text(call, pair->second) : "";
+        indices += pair != pairs.end() && !box.has(pair->second) && box.label < 0
+                       ? "≤" + index_text(call, pair->second)
+                       : "";
     }
-    return fmt::format("{}({})", box.label < 0 ? fmt::format("t{}", -box.label) : operand_name(call, box.label), indices);
+    return fmt::format(
+        "{}({})", box.label < 0 ? fmt::format("t{}", -box.label) : operand_name(call, box.label), indices);
 }
 
 std::string operation_text(const Call& call, const Operation& operation, std::span<const IndexPair> pairs) {
@@ -34,7 +37,8 @@ std::string operation_text(const Call& call, const Operation& operation, std::sp
     }
     right = operation.kernel == Kernel::function ? "f(" + right + ")" : right;
     right = operation.kernel == Kernel::pair_products ? "pairs of " + right : right;
-    return fmt::format("{} {} {}", box_text(call, operation.out, pairs), operation.accumulate ? "+=" : "=", right);
+    return fmt::format("{} {} {}", box_text(call, operation.out, pairs), operation.accumulate ? "+=" : "=",
+                       right);
 }
 
 /// Operands are nodes, and indices edges. An index with more than two ends meets in a dot.
@@ -89,7 +93,8 @@ double direct_flops(const Call& call) {
 Explanation explain_call(const Call& call, Route route) {
     Explanation plan{.formula = formula_text(call), .graphviz = drawing(call)};
     for (int index = 0; index < call.formula->summary.indices; ++index) {
-        plan.extents += fmt::format("{}{} = {}", index > 0 ? ", " : "", index_text(call, index), call.extents[index]);
+        plan.extents +=
+            fmt::format("{}{} = {}", index > 0 ? ", " : "", index_text(call, index), call.extents[index]);
     }
     if (route == Route::direct_nest) {
         plan.flops = direct_flops(call);
@@ -103,7 +108,8 @@ Explanation explain_call(const Call& call, Route route) {
     for (const Record& record : records) {
         pairs.insert(pairs.end(), record.operation.pairs.begin(), record.operation.pairs.end());
         plan.steps.push_back({route == Route::static_nest ? Kernel::static_nest : record.kernel,
-                              operation_text(call, record.operation, pairs), record.flops, static_cast<std::size_t>(record.chunk)});
+                              operation_text(call, record.operation, pairs), record.flops,
+                              static_cast<std::size_t>(record.chunk)});
         plan.flops += record.flops;
         if (record.kernel == Kernel::unpack_pairs) {
             pairs.clear();
@@ -115,9 +121,9 @@ Explanation explain_call(const Call& call, Route route) {
 } // namespace detail
 
 std::string_view name(Kernel kernel) {
-    constexpr std::string_view names[] = {"static nest", "direct nest", "loops", "tiles", "fused tiles",
-                                          "dots", "fused dots", "gemm", "syrk", "pair products",
-                                          "unpack pairs", "function", "convert", "pieces"};
+    constexpr std::string_view names[] = {"static nest",  "direct nest", "loops",   "tiles", "fused tiles",
+                                          "dots",         "fused dots",  "gemm",    "syrk",  "pair products",
+                                          "unpack pairs", "function",    "convert", "pieces"};
     return names[static_cast<int>(kernel)];
 }
 
@@ -125,7 +131,8 @@ std::string Explanation::text() const {
     std::string lines = fmt::format("{}\n", formula);
     lines += extents.empty() ? "" : fmt::format("  with {}\n", extents);
     for (const Step& step : steps) {
-        lines += fmt::format("  {}. {}  [{}{}, {:.3g} flops]\n", &step - steps.data() + 1, step.formula, name(step.kernel),
+        lines += fmt::format("  {}. {}  [{}{}, {:.3g} flops]\n", &step - steps.data() + 1, step.formula,
+                             name(step.kernel),
                              step.chunk > 0 ? fmt::format(", in chunks of {}", step.chunk) : "", step.flops);
     }
     return lines + fmt::format("  {:.3g} flops, {} bytes of temporaries\n", flops, temporary_bytes);

@@ -19,7 +19,9 @@ std::string number_text(const Call& call, const Node& node) {
 std::string node_text(const Call& call, int id) {
     const auto nodes = call.formula->nodes;
     const Node& node = nodes[id];
-    std::string text = !node.is_leaf() ? "" : (node.kind == NodeKind::number ? number_text(call, node) : operand_text(call, node));
+    std::string text = !node.is_leaf() ? ""
+                                       : (node.kind == NodeKind::number ? number_text(call, node)
+                                                                        : operand_text(call, node));
     for (int child = id + 1; child < node.end; child = nodes[child].end) {
         const bool first = child == id + 1;
         if (node.kind == NodeKind::sum) {
@@ -50,7 +52,9 @@ std::string operand_name(const Call& call, int operand) {
     for (const Node& node : call.formula->nodes.subspan(Formula::root)) {
         if (node.is_leaf() && node.argument == operand) {
             const char letter = static_cast<char>('A' + place % 26);
-            return node.kind == NodeKind::delta ? "delta" : (place < 26 ? std::string(1, letter) : fmt::format("{}{}", letter, place / 26));
+            return node.kind == NodeKind::delta
+                       ? "delta"
+                       : (place < 26 ? std::string(1, letter) : fmt::format("{}{}", letter, place / 26));
         }
         place += node.kind == NodeKind::tensor ? 1 : 0;
     }
@@ -71,7 +75,8 @@ std::string operand_text(const Call& call, const Node& operand) {
 
 std::string formula_text(const Call& call) {
     constexpr std::string_view signs[] = {"=", "+=", "-="};
-    return fmt::format("{} {} {}", node_text(call, Formula::target), signs[static_cast<int>(call.formula->summary.assignment)],
+    return fmt::format("{} {} {}", node_text(call, Formula::target),
+                       signs[static_cast<int>(call.formula->summary.assignment)],
                        node_text(call, Formula::root));
 }
 

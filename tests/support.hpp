@@ -49,7 +49,8 @@ double distance(const A& first, const B& second) {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     double largest = std::ranges::equal(first.shape(), second.shape()) ? 0 : infinity;
     for (std::size_t k = 0; k < first.size() && largest < infinity; ++k) {
-        const double difference = std::abs(std::complex<double>(first.data()[k]) - std::complex<double>(second.data()[k]));
+        const double difference =
+            std::abs(std::complex<double>(first.data()[k]) - std::complex<double>(second.data()[k]));
         largest = std::isnan(difference) ? infinity : std::max(largest, difference);
     }
     return largest;

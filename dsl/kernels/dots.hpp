@@ -9,10 +9,19 @@ namespace { // NOLINT(google-build-namespaces, cert-dcl59-cpp)
 constexpr int dot_rows = 3;
 constexpr int dot_columns = vector_registers / 4;
 
+constexpr Size dot_block_vectors = 66;
+
+/// From one packed row to the next: an odd number of cache lines.
+template <class T>
+constexpr Size dot_pitch =
+    (divide_up(dot_block_vectors * Size{sizeof(Vector<T>)}, cache_line) | 1) * cache_line / Size{sizeof(T)};
+
 /// Rows against columns, all contiguous and in whole vectors.
 template <class T>
 struct DotTile {
     const T* const* rows;
+    const T* const* weights; ///< of the rows, for a tile that forms them
+    T* formed;               ///< where it leaves them for the next tiles
     const T* const* columns;
     Size length;
     T* out;
@@ -22,23 +31,36 @@ struct DotTile {
     bool accumulate;
 };
 
-template <class T, int Rows, int Columns>
+template <class T, int Rows, int Columns, bool Forms>
 void run_dot_tile(const DotTile<T>& tile) {
     constexpr int groups = divide_up(Size{Rows} * Columns, lanes<T>);
     Vector<T> sums[groups * lanes<T>];
     unrolled<groups * lanes<T>>(EINTRAIN_EACH(k) { sums[k] = Vector<T>(T{0}); });
     const T* rows[Rows];
     const T* columns[Columns];
-    unrolled<Rows>(EINTRAIN_EACH(m) { rows[m] = tile.rows[m]; });
+    const T* weights[Rows];
+    unrolled<Rows>(EINTRAIN_EACH(m) {
+        rows[m] = tile.rows[m];
+        weights[m] = Forms ? tile.weights[m] : nullptr;
+    });
+    T* const formed = tile.formed;
     unrolled<Columns>(EINTRAIN_EACH(n) { columns[n] = tile.columns[n]; });
     const Size length = tile.length;
     Size at = 0;
     do {
         Vector<T> line[Rows];
-        unrolled<Rows>(EINTRAIN_EACH(m) { line[m] = load(rows[m] + at); });
+        unrolled<Rows>(EINTRAIN_EACH(m) {
+            line[m] = load(rows[m] + at);
+            if constexpr (Forms) {
+                line[m] *= load(weights[m] + at);
+                line[m].store_aligned(formed + m * dot_pitch<T> + at);
+            }
+        });
         unrolled<Columns>(EINTRAIN_EACH(n) {
             const Vector<T> column = in_register(load(columns[n] + at));
-            unrolled<Rows>(EINTRAIN_EACH(m) { sums[m * Columns + n] = multiply_add(line[m], column, sums[m * Columns + n]); });
+            unrolled<Rows>(EINTRAIN_EACH(m) {
+                sums[m * Columns + n] = multiply_add(line[m], column, sums[m * Columns + n]);
+            });
         });
         at += lanes<T>;
     } while (at < length);
@@ -59,14 +81,15 @@ void run_dot_tile(const DotTile<T>& tile) {
     });
 }
 
-template <class T, int... Shapes>
+template <class T, bool Forms, int... Shapes>
 constexpr void (*dot_kernels[])(const DotTile<T>&) = {
-    run_dot_tile<T, Shapes / dot_columns + 1, Shapes % dot_columns + 1>...};
+    run_dot_tile<T, Shapes / dot_columns + 1, Shapes % dot_columns + 1, Forms>...};
 
 template <class T>
-auto dot_kernel(Size rows, Size columns) {
+auto dot_kernel(Size rows, Size columns, bool forms) {
     return [&]<int... Shapes>(std::integer_sequence<int, Shapes...>) {
-        return dot_kernels<T, Shapes...>[(rows - 1) * dot_columns + columns - 1];
+        const auto* table = forms ? dot_kernels<T, true, Shapes...> : dot_kernels<T, false, Shapes...>;
+        return table[(rows - 1) * dot_columns + columns - 1];
     }(std::make_integer_sequence<int, dot_rows * dot_columns>{});
 }
 
@@ -88,7 +111,7 @@ public:
         }
         column_data_ = scratch.take<const T*>(column_block_);
         line_axes_ = scratch.take<Axis>(job.rows.count + job.outer.count);
-        panel_ = scratch.take<T>(panel_rows * pitch);
+        panel_ = scratch.take<T>((panel_rows + 1) * pitch);
         packed_b_ = scratch.take<T>(0);
         for (int k = 0; k < job.rows.count + job.outer.count; ++k) {
             line_axes_[k] = k < job.rows.count ? job.rows.axes[k] : job.outer.axes[k - job.rows.count];
@@ -106,7 +129,8 @@ public:
                 const Size width = smaller(column_block_, columns_ - column);
                 fill_offsets(b_columns_, job_.columns, &Axis::b, column, width);
                 fill_offsets(out_columns_, job_.columns, &Axis::out, column, width);
-                const Size block = even_block(divide_up(along_.extent, lanes<T>), max_length / lanes<T>) * lanes<T>;
+                const Size block =
+                    even_block(divide_up(along_.extent, lanes<T>), max_length / lanes<T>) * lanes<T>;
                 for (Size first = 0; first < along_.extent; first += block) {
                     run_block(out, a, b, height, width, first, smaller(block, along_.extent - first));
                 }
@@ -115,28 +139,41 @@ public:
     }
 
 private:
-    static constexpr Size max_length = 64 * lanes<T>;
-    static constexpr Size pitch = max_length + cache_line / Size{sizeof(T)};
+    static constexpr Size max_length = dot_block_vectors * lanes<T>;
+    static constexpr Size pitch = dot_pitch<T>;
     static constexpr Size panel_rows = Size{3} * dot_rows;
     static constexpr Size max_columns = (Size{288} << 10U) / (max_length * Size{sizeof(T)});
     static constexpr Size max_lines = 32768;
 
     void run_block(T* out, const T* a, const T* b, Size height, Size width, Size first, Size length) {
         const bool whole = length % lanes<T> == 0;
-        const bool b_in_place = whole && along_.b == 1 && height <= 4 * panel_rows;
         for (Size n = 0; n < width; ++n) {
             const T* column = b + b_columns_[n] + first * along_.b;
-            column_data_[n] = b_in_place ? column : packed_b_ + n * pitch;
-            if (!b_in_place) {
+            const bool aligned = reinterpret_cast<std::uintptr_t>(column) % sizeof(Vector<T>) == 0;
+            const bool in_place = whole && along_.b == 1 && (aligned || height <= 2 * panel_rows);
+            column_data_[n] = in_place ? column : packed_b_ + n * pitch;
+            if (!in_place) {
                 copy_row(packed_b_ + n * pitch, column, along_.b, length);
             }
         }
+        const bool contiguous = whole && along_.a == 1 && (job_.y == nullptr || along_.y == 1);
+        const bool forms = contiguous && job_.y != nullptr;
+        const bool in_place = contiguous && !forms && width <= 4 * dot_columns;
+        const T* sources[panel_rows];
+        const T* weights[panel_rows];
         const T* rows[panel_rows];
-        DotTile<T> tile{.length = length, .out = out, .alpha = job_.alpha, .accumulate = job_.accumulate || first > 0};
+        DotTile<T> tile{
+            .length = length, .out = out, .alpha = job_.alpha, .accumulate = job_.accumulate || first > 0};
         for (Size top = 0, panel = 0; top < height; top += panel) {
-            panel = height - top == panel_rows + 1 ? panel_rows - dot_rows : smaller(panel_rows, height - top);
+            panel =
+                height - top == panel_rows + 1 ? panel_rows - dot_rows : smaller(panel_rows, height - top);
             for (Size m = 0; m < panel; ++m) {
-                rows[m] = prepare_row(panel_ + m * pitch, a, top + m, first, length, whole && width <= 4 * dot_columns);
+                sources[m] = a + a_lines_[top + m] + first * along_.a;
+                weights[m] = job_.y == nullptr ? nullptr : job_.y + y_lines_[top + m] + first * along_.y;
+                rows[m] = in_place ? sources[m] : panel_ + m * pitch;
+                if (!in_place && !forms) {
+                    pack_row(panel_ + m * pitch, sources[m], weights[m], length);
+                }
             }
             for (Size n = 0, columns = 0; n < width; n += columns) {
                 columns = next_tile(width - n, dot_columns);
@@ -144,36 +181,25 @@ private:
                 tile.out_columns = out_columns_ + n;
                 for (Size m = 0, count = 0; m < panel; m += count) {
                     count = next_tile(panel - m, dot_rows);
-                    tile.rows = rows + m;
+                    tile.rows = (forms && n == 0 ? sources : rows) + m;
+                    tile.weights = weights + m;
+                    tile.formed = panel_ + m * pitch;
                     tile.out_rows = out_lines_ + top + m;
-                    dot_kernel<T>(count, columns)(tile);
+                    dot_kernel<T>(count, columns, forms && n == 0)(tile);
                 }
             }
         }
     }
 
-    const T* prepare_row(T* to, const T* a, Size line, Size first, Size length, bool in_place) {
-        const T* from = a + a_lines_[line] + first * along_.a;
-        if (job_.y == nullptr) {
-            return in_place && along_.a == 1 ? from : (copy_row(to, from, along_.a, length), to);
-        }
-        const T* y = job_.y + y_lines_[line] + first * along_.y;
-        const Size y_stride = along_.y;
-        const Size a_stride = along_.a;
-        Size k = 0;
-        if (a_stride == 1 && y_stride == 1) {
-#pragma GCC unroll 4
-            for (; k + lanes<T> <= length; k += lanes<T>) {
-                (load(from + k) * load(y + k)).store_aligned(to + k);
+    void pack_row(T* to, const T* from, const T* y, Size length) {
+        copy_row(to, from, along_.a, length);
+        if (y != nullptr) {
+            T* weights = panel_ + panel_rows * pitch;
+            copy_row(weights, y, along_.y, length);
+            for (Size k = 0; k < length; k += lanes<T>) {
+                (load(to + k) * load(weights + k)).store_aligned(to + k);
             }
         }
-        if (length % lanes<T> != 0) {
-            Vector<T>(T{0}).store_aligned(to + length - length % lanes<T>);
-        }
-        for (; k < length; ++k) {
-            to[k] = from[k * a_stride] * y[k * y_stride];
-        }
-        return to;
     }
 
     const Job<T>& job_;
@@ -196,7 +222,8 @@ private:
 template <class T>
 void run_dots(const Job<T>& job) {
     Dots<T> dots(job);
-    for_each_position(job.batch, 0, 0, 0, [&](Size out, Size a, Size b) { dots.run(job.out + out, job.a + a, job.b + b); });
+    for_each_position(job.batch, 0, 0, 0,
+                      [&](Size out, Size a, Size b) { dots.run(job.out + out, job.a + a, job.b + b); });
 }
 
 } // namespace

@@ -55,6 +55,7 @@ struct KernelSet {
     void (*loops)(const Job<T>&);
     void (*tiles)(const Job<T>&);
     void (*dots)(const Job<T>&);
+    void (*pair_products)(const Job<T>&);
 };
 
 /// The kernels of one instruction set.

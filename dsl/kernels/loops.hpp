@@ -69,7 +69,8 @@ template <int Count, bool ARuns, bool BRuns, class T>
         a += summed.a;
         b += summed.b;
         unrolled<Count>(EINTRAIN_EACH(v) {
-            total[v] = multiply_add(read<ARuns>(a, at + v * lanes<T>), read<BRuns>(b, at + v * lanes<T>), total[v]);
+            total[v] =
+                multiply_add(read<ARuns>(a, at + v * lanes<T>), read<BRuns>(b, at + v * lanes<T>), total[v]);
         });
     }
     unrolled<Count>(EINTRAIN_EACH(v) {

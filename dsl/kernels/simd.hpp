@@ -70,7 +70,9 @@ constexpr Size next_tile(Size left, Size limit) {
 /// Calls `body(0)` … `body(Count - 1)` with constants, so that arrays of vectors stay in registers.
 template <int Count>
 [[gnu::always_inline]] inline void unrolled(const auto& body) {
-    [&]<int... K>(std::integer_sequence<int, K...>) __attribute__((always_inline)) { (body(K), ...); }
+    [&]<int... K>(std::integer_sequence<int, K...>) __attribute__((always_inline)) {
+        (body(K), ...);
+    }
     (std::make_integer_sequence<int, Count>{});
 }
 #define EINTRAIN_EACH(k) [&](int k) __attribute__((always_inline)) // NOLINT(bugprone-macro-parentheses)
@@ -142,7 +144,9 @@ struct Scratch {
 template <class T>
 [[gnu::always_inline]] inline void copy_row(T* __restrict to, const T* from, Size stride, Size count) {
     Size k = 0;
-    for (; stride == 1 && k + lanes<T> <= count; k += lanes<T>) {
+    const Size whole = stride == 1 ? count - count % lanes<T> : 0;
+#pragma GCC unroll 4
+    for (; k < whole; k += lanes<T>) {
         load(from + k).store_unaligned(to + k);
     }
     if (count % lanes<T> != 0) {

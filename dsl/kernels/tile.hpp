@@ -25,18 +25,13 @@ struct Strip {
     const Size* out_rows;
     const Size* out_columns; ///< null if the columns are contiguous and fill their vectors
     bool out_runs;           ///< whether the fastest column axis has stride 1, and fills a vector
+    bool prefetches;         ///< whether the result is too large for the cache
     Size columns;
     Size inner;
     Size outer;
     T alpha;
     bool accumulate;
 };
-
-template <class T>
-[[gnu::always_inline]] inline void write(T* to, Vector<T> value, const Strip<T>& strip) {
-    const Vector<T> alpha(strip.alpha);
-    (strip.accumulate ? multiply_add(alpha, value, load(to)) : alpha * value).store_unaligned(to);
-}
 
 /// Writes a tile whose columns are not whole, contiguous vectors.
 template <class T>
@@ -69,11 +64,25 @@ template <int Rows, int Vectors, class T>
         });
     }
     if (whole) {
-        const Strip<T> local = strip; // the stores cannot change a copy
-        unrolled<Rows>(EINTRAIN_EACH(m) {
-            T* row = local.out + local.out_rows[m];
-            unrolled<Vectors>(EINTRAIN_EACH(v) { write(row + columns[v], tile[m][v], local); });
-        });
+        const auto write =
+            [&, out = strip.out, rows = strip.out_rows ](const auto& value) __attribute__((always_inline)) {
+            unrolled<Rows>(EINTRAIN_EACH(m) {
+                T* row = out + rows[m];
+                unrolled<Vectors>(EINTRAIN_EACH(v) {
+                    value(tile[m][v], row + columns[v]).store_unaligned(row + columns[v]);
+                });
+            });
+        };
+        const T alpha = strip.alpha;
+        if (strip.accumulate) {
+            write([alpha](Vector<T> sum, const T* old) {
+                return multiply_add(Vector<T>(alpha), sum, load(old));
+            });
+        } else if (alpha != 1) {
+            write([alpha](Vector<T> sum, const T* /*old*/) { return Vector<T>(alpha) * sum; });
+        } else {
+            write([](Vector<T> sum, const T* /*old*/) { return sum; });
+        }
         return;
     }
     T values[Rows][Vectors * lanes<T>];
@@ -81,6 +90,16 @@ template <int Rows, int Vectors, class T>
         unrolled<Vectors>(EINTRAIN_EACH(v) { tile[m][v].store_unaligned(&values[m][v * lanes<T>]); });
     });
     scatter(strip, &values[0][0], Rows, Vectors * lanes<T>, first);
+}
+
+/// Asks for the result's lines of the tile after next, or of the strip's last columns.
+template <int Rows, int Vectors, class T>
+[[gnu::always_inline]] inline void prefetch_tile(const Strip<T>& strip, Size first) {
+    unrolled<Vectors>(EINTRAIN_EACH(v) {
+        const Size column = smaller(first + (2 * Vectors + v) * lanes<T>, strip.columns - 1);
+        const T* line = strip.out + (strip.out_columns == nullptr ? column : strip.out_columns[column]);
+        unrolled<Rows>(EINTRAIN_EACH(m) { __builtin_prefetch(line + strip.out_rows[m], 1); });
+    });
 }
 
 template <bool Starts, int Rows, int Vectors, class T>
@@ -121,25 +140,36 @@ void run_strip(const Strip<T>& strip, const T* b, Size first, Size tiles) {
         if constexpr (Fused) {
             alignas(cache_line) T sums[Rows][Vectors * lanes<T>];
             const T* y = strip.y + first;
-            const auto weigh = [&](Size j, auto starts) __attribute__((always_inline)) {
-                multiply(tile, rows, j * strip.a_outer, b, a_inner, b_inner, inner);
+            Size at = 0;
+            const auto weigh = [&](auto starts) __attribute__((always_inline)) {
+                const T* lines = b;
+                asm("" : "+r"(lines)); // no registers are left to keep b's first line in
+                multiply(tile, rows, at, lines, a_inner, b_inner, inner);
                 unrolled<Vectors>(EINTRAIN_EACH(v) {
-                    const Vector<T> weight = load(y + j * strip.y_outer + v * lanes<T>);
+                    const Vector<T> weight = in_register(load(y + v * lanes<T>));
                     unrolled<Rows>(EINTRAIN_EACH(m) {
-                        T* sum = &sums[m][v * lanes<T>];
-                        tile[m][v] = starts ? tile[m][v] * weight : multiply_add(tile[m][v], weight, load(sum));
-                        tile[m][v].store_aligned(sum);
+                        const T* sum = &sums[m][v * lanes<T>];
+                        tile[m][v] =
+                            starts ? tile[m][v] * weight : multiply_add(tile[m][v], weight, load(sum));
                     });
                 });
-                if constexpr (2 * Rows * Vectors + Vectors >= vector_registers) {
-                    asm("" : "+m"(sums)); // no registers are left for the sums
-                }
             };
-            weigh(0, std::true_type{});
-            for (Size j = 1; j < strip.outer; ++j) {
-                weigh(j, std::false_type{});
+            weigh(std::true_type{});
+            for (Size j = strip.outer - 1; j > 0; --j) {
+                unrolled<Rows>(EINTRAIN_EACH(m) {
+                    unrolled<Vectors>(EINTRAIN_EACH(v) { tile[m][v].store_aligned(&sums[m][v * lanes<T>]); });
+                });
+                if constexpr (2 * Rows * Vectors + Vectors >= vector_registers) {
+                    asm("" : "+m"(sums)); // nor for the sums
+                }
+                at += strip.a_outer;
+                y += strip.y_outer;
+                weigh(std::false_type{});
             }
         } else {
+            if (strip.prefetches) {
+                prefetch_tile<Rows, Vectors>(strip, first);
+            }
             multiply(tile, rows, 0, b, a_inner, b_inner, inner);
         }
         write_tile(strip, tile, first);

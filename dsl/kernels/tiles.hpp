@@ -2,6 +2,7 @@
 // It reads inputs in place where their strides allow, and else packs one cache block at a time.
 #pragma once
 
+#include "pack.hpp"
 #include "tile.hpp"
 
 namespace eintrain::detail {
@@ -19,14 +20,24 @@ public:
                       (a_bytes <= level1_bytes || (depth_.a == 1 && outer_ == 1));
         const Size reuse = divide_up(rows_, tile_rows) * outer_;
         const Size b_reach = inner_ * depth_.b * Size{sizeof(T)};
-        b_in_place_ = linear_ && column_.b == 1 && job.inner.count <= 1 &&
-                      ((reuse <= 8 && inner_ <= 32) || (b_reach > 0 && b_reach <= level1_bytes));
+        const bool rows_collide = depth_.b * Size{sizeof(T)} % 1024 == 0; // in the cache's sets
+        b_in_place_ =
+            linear_ && column_.b == 1 && job.inner.count <= 1 &&
+            ((reuse <= (rows_collide ? 4 : 32) && inner_ <= 32) || (b_reach > 0 && b_reach <= level1_bytes));
 
         // Samples stream through the first cache level. A matrix product keeps its block in the second.
-        const Size per_column = inner_block_ + (job.y != nullptr ? outer_ : 0);
-        const Size budget = rows_ <= 32 && per_column <= 64 ? level1_bytes : level2_bytes;
-        const Size tiles = budget / (per_column * tile_width * Size{sizeof(T)});
-        column_block_ = smaller(larger(tiles, 1), max_columns / tile_width) * tile_width;
+        const Size column_bytes = (inner_block_ + (job.y != nullptr ? outer_ : 0)) * Size{sizeof(T)};
+        const Size budget = rows_ <= 32 && column_bytes <= 512 ? level1_bytes : level2_bytes;
+        column_block_ = smaller(larger(budget / (column_bytes * tile_width), 1) * tile_width, max_columns);
+        across_ = !linear_ && job.columns.axes[1].b == 1 && column_.extent % lanes<T> == 0;
+        if (const Size plane = across_ ? column_.extent * job.columns.axes[1].extent : 0;
+            across_ && plane <= max_columns && plane * column_bytes <= 2 * level2_bytes) {
+            column_block_ = larger(column_block_ / plane, 1) * plane;
+        } else if (across_) {
+            const Size lines =
+                smaller(level2_bytes / column_bytes, max_columns) / (column_.extent * lanes<T>);
+            column_block_ = lines > 0 ? lines * column_.extent * lanes<T> : column_block_;
+        }
         const Size a_budget = columns_ <= column_block_ ? 4 * level1_bytes : level3_bytes;
         const Size row_tiles = a_budget / (outer_ * inner_block_ * tile_rows * Size{sizeof(T)});
         row_block_ = smaller(rows_, smaller(larger(row_tiles, 1) * tile_rows, max_rows));
@@ -43,6 +54,7 @@ public:
             *table = scratch.take<Size>(width);
         }
         outers_ = scratch.take<Size>(outer_);
+        slots_ = scratch.take<Slot<T>>(width / lanes<T> + 1);
         packed_b_ = scratch.take<T>(inner_block_ * width);
         packed_y_ = scratch.take<T>(outer_ * width);
         packed_a_ = scratch.take<T>(0);
@@ -51,6 +63,7 @@ public:
     void run(T* out, const T* a, const T* b) {
         strip_.alpha = job_.alpha;
         strip_.outer = outer_;
+        strip_.prefetches = rows_ * columns_ * Size{sizeof(T)} > level2_bytes;
         strip_.out_runs = column_.out == 1 && (linear_ || column_.extent >= lanes<T>);
         for (Size depth = 0; depth < inner_; depth += inner_block_) {
             strip_.inner = smaller(inner_block_, inner_ - depth);
@@ -101,7 +114,8 @@ private:
             const Size* rows = a_rows_ + first;
             for (Size j = 0; j < outer_; ++j) {
                 if (count == tile_rows) {
-                    gather<tile_rows>(to, a + outers_[j], rows, a_depths_, inner);
+                    pack_lines<tile_rows>(to, tile_rows, a + outers_[j], rows,
+                                          {a_depths_, inner, depth_.a == 1 && depth_.extent >= lanes<T>});
                     to += tile_rows * inner;
                     continue;
                 }
@@ -111,18 +125,6 @@ private:
                     }
                 }
             }
-        }
-    }
-
-    /// Packs `Count` entries for each depth, `Pitch` apart.
-    template <int Count, Size Pitch = Count>
-    static void gather(T* __restrict to, const T* from, const Size* offsets, const Size* depths, Size inner,
-                       Size pitch = Pitch) {
-        const T* lines[Count];
-        unrolled<Count>(EINTRAIN_EACH(m) { lines[m] = from + offsets[m]; });
-        for (Size k = 0; k < inner; ++k, to += pitch) {
-            const Size depth = depths[k];
-            unrolled<Count>(EINTRAIN_EACH(m) { to[m] = lines[m][depth]; });
         }
     }
 
@@ -154,52 +156,57 @@ private:
     }
 
     void pack_b(const T* b, Size column, Size depth) {
-        const Size inner = strip_.inner;
+        const Depths depths{b_depths_, strip_.inner, depth_.b == 1 && depth_.extent >= lanes<T>};
+        fill_offsets(b_depths_, job_.inner, &Axis::b, depth, depths.count);
         const Size width = strip_.columns;
-        fill_offsets(b_depths_, job_.inner, &Axis::b, depth, inner);
-        const bool contiguous = linear_ && column_.b == 1;
-        Size first = 0;
-        T* to = packed_b_;
-        Size done = 0;
-        if (contiguous) {
-            done = smaller(runs_[0].tiles, width / tile_width);
-            for (Size k = 0; k < inner; ++k) {
-                const T* from = b + b_depths_[k] + column;
-                T* line = packed_b_ + k * tile_width;
-                for (Size tile = 0; tile < done; ++tile, from += tile_width, line += inner * tile_width) {
-                    unrolled<tile_vectors>(
-                        EINTRAIN_EACH(v) { load(from + v * lanes<T>).store_aligned(line + v * lanes<T>); });
+        const Size tiles = linear_ && column_.b == 1 ? smaller(runs_[0].tiles, width / tile_width) : 0;
+        for (Size k = 0; k < depths.count && tiles > 0; ++k) {
+            const T* from = b + b_depths_[k] + column;
+            T* line = packed_b_ + k * tile_width;
+            for (Size tile = 0; tile < tiles; ++tile, from += tile_width, line += depths.count * tile_width) {
+                unrolled<tile_vectors>(
+                    EINTRAIN_EACH(v) { load(from + v * lanes<T>).store_aligned(line + v * lanes<T>); });
+            }
+        }
+        const Size first = tiles * tile_width;
+        fill_offsets(b_columns_, job_.columns, &Axis::b, column + first, width - first);
+        for (Size n = width - first; n % lanes<T> != 0; ++n) {
+            b_columns_[n] = b_columns_[n - 1]; // lanes past the end are never written
+        }
+        Size count = 0;
+        T* to = packed_b_ + first * depths.count;
+        for (const Run& run : {Run{runs_[0].tiles - tiles, tile_vectors}, runs_[1]}) {
+            for (Size tile = 0; tile < run.tiles; ++tile, to += run.vectors * lanes<T> * depths.count) {
+                for (Size v = 0; v < run.vectors; ++v) {
+                    slots_[count++] = {to + v * lanes<T>, run.vectors * lanes<T>};
                 }
             }
-            first = done * tile_width;
-            to += first * inner;
         }
-        fill_offsets(b_columns_ + first, job_.columns, &Axis::b, column + first, width - first);
-        for (const Run& run : runs_) {
-            const Size pitch = run.vectors * lanes<T>;
-            for (; done < run.tiles; ++done, to += pitch * inner) {
-                for (Size v = 0; v < run.vectors; ++v, first += lanes<T>) {
-                    pack_vector(to + v * lanes<T>, pitch, b, first);
-                }
-            }
-            done = 0;
-        }
+        pack_slots(b, count, depths);
     }
 
-    void pack_vector(T* __restrict to, Size pitch, const T* b, Size first) {
-        Size* offsets = b_columns_ + first;
-        const Size count = strip_.columns - first;
-        bool contiguous = count >= lanes<T>;
-        for (Size n = 1; n < lanes<T>; ++n) {
-            offsets[n] = n < count ? offsets[n] : offsets[0]; // lanes past the end are never written
-            contiguous = contiguous && offsets[n] == offsets[0] + n;
-        }
-        if (!contiguous) {
-            return gather<lanes<T>>(to, b, offsets, b_depths_, strip_.inner, pitch);
-        }
-        const T* from = b + offsets[0];
-        for (Size k = 0, inner = strip_.inner; k < inner; ++k) {
-            load(from + b_depths_[k]).store_aligned(to + k * pitch);
+    /// Where b runs across the columns, vectors one first axis apart are read together.
+    void pack_slots(const T* b, Size count, Depths depths) {
+
+        const Size apart = column_.extent / lanes<T>;
+        for (Size v = 0; v < count; ++v) {
+            if (slots_[v].to == nullptr) {
+                continue;
+            }
+            const Size* offsets = b_columns_ + v * lanes<T>;
+            Size run = 1;
+            while (across_ && v + run * apart < count && offsets[run * column_.extent] == offsets[0] + run) {
+                ++run;
+            }
+            run -= run % lanes<T>;
+            if (run == 0) {
+                pack_lines<lanes<T>>(slots_[v].to, slots_[v].pitch, b, offsets, depths);
+                continue;
+            }
+            pack_across(slots_ + v, apart, run, b, offsets, depths);
+            for (Size done = 0; done < run; ++done) {
+                slots_[v + done * apart].to = nullptr;
+            }
         }
     }
 
@@ -253,6 +260,7 @@ private:
     Size column_block_ = 0;
     Size row_block_ = 0;
     bool linear_;
+    bool across_ = false; ///< whether b is contiguous along the second column axis
     bool a_in_place_ = false;
     bool b_in_place_ = false;
     bool b_packed_ = false;
@@ -264,6 +272,7 @@ private:
     Size* b_columns_ = nullptr;
     Size* out_columns_ = nullptr;
     Size* outers_ = nullptr;
+    Slot<T>* slots_ = nullptr;
     T* packed_a_ = nullptr;
     T* packed_b_ = nullptr;
     T* packed_y_ = nullptr;
@@ -277,7 +286,8 @@ private:
 template <class T>
 void run_tiles(const Job<T>& job) {
     Tiles<T> tiles(job);
-    for_each_position(job.batch, 0, 0, 0, [&](Size out, Size a, Size b) { tiles.run(job.out + out, job.a + a, job.b + b); });
+    for_each_position(job.batch, 0, 0, 0,
+                      [&](Size out, Size a, Size b) { tiles.run(job.out + out, job.a + a, job.b + b); });
 }
 
 } // namespace

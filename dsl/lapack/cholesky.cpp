@@ -33,7 +33,8 @@ int Cholesky::order_for(std::size_t extent) const {
         detail::fail("the matrix is not positive definite");
     }
     if (extent != factor_.extent(0)) {
-        detail::fail("a right-hand side has {} entries, but the matrix has order {}", extent, factor_.extent(0));
+        detail::fail("a right-hand side has {} entries, but the matrix has order {}", extent,
+                     factor_.extent(0));
     }
     return lapack_size(extent);
 }
@@ -42,8 +43,8 @@ Tensor<double, 1> Cholesky::solve(Tensor<double, 1> right_side) const {
     const int order = order_for(right_side.size());
     const SerialBlas serial;
     for (const auto transpose : {cxxblas::NoTrans, cxxblas::Trans}) {
-        cxxblas::trsv<int>(cxxblas::ColMajor, cxxblas::Lower, transpose, cxxblas::NonUnit, order, factor_.data(),
-                           std::max(order, 1), right_side.data(), 1);
+        cxxblas::trsv<int>(cxxblas::ColMajor, cxxblas::Lower, transpose, cxxblas::NonUnit, order,
+                           factor_.data(), std::max(order, 1), right_side.data(), 1);
     }
     return right_side;
 }
@@ -59,8 +60,9 @@ Tensor<double, 2> Cholesky::solve_rows(Tensor<double, 2> right_sides) const {
 Tensor<double, 2> Cholesky::whiten_rows(Tensor<double, 2> rows) const {
     const int order = order_for(rows.extent(1));
     const SerialBlas serial;
-    cxxblas::trsm<int>(cxxblas::ColMajor, cxxblas::Left, cxxblas::Lower, cxxblas::NoTrans, cxxblas::NonUnit, order,
-                       lapack_size(rows.extent(0)), 1.0, factor_.data(), std::max(order, 1), rows.data(), std::max(order, 1));
+    cxxblas::trsm<int>(cxxblas::ColMajor, cxxblas::Left, cxxblas::Lower, cxxblas::NoTrans, cxxblas::NonUnit,
+                       order, lapack_size(rows.extent(0)), 1.0, factor_.data(), std::max(order, 1),
+                       rows.data(), std::max(order, 1));
     return rows;
 }
 

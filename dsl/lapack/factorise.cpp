@@ -66,8 +66,10 @@ void column_major_svd(int m, int n, T* a, RealOf<T>* values, T* u, T* vh) {
     std::vector<int> integers(8 * static_cast<std::size_t>(k));
     with_workspace<T>("svd", [&](T* work, int size) {
         if constexpr (Complex<T>) {
-            std::vector<RealOf<T>> reals(size < 0 ? 1 : static_cast<std::size_t>(k) * (5 * k + 2 * std::max(m, n) + 7));
-            return cxxlapack::gesdd<int>('S', m, n, a, m, values, u, m, vh, k, work, size, reals.data(), integers.data());
+            std::vector<RealOf<T>> reals(
+                size < 0 ? 1 : static_cast<std::size_t>(k) * (5 * k + 2 * std::max(m, n) + 7));
+            return cxxlapack::gesdd<int>('S', m, n, a, m, values, u, m, vh, k, work, size, reals.data(),
+                                         integers.data());
         } else {
             return cxxlapack::gesdd<int>('S', m, n, a, m, values, u, m, vh, k, work, size, integers.data());
         }
@@ -114,9 +116,11 @@ auto Lapack<T>::qr(const Matrix& matrix) -> Qr<Matrix, Matrix> {
     }
     with_workspace<T>("qr", [&](T* work, int size) {
         if constexpr (Complex<T>) {
-            return cxxlapack::ungqr<int>(height, width, width, factors.data(), height, reflectors.data(), work, size);
+            return cxxlapack::ungqr<int>(height, width, width, factors.data(), height, reflectors.data(),
+                                         work, size);
         } else {
-            return cxxlapack::orgqr<int>(height, width, width, factors.data(), height, reflectors.data(), work, size);
+            return cxxlapack::orgqr<int>(height, width, width, factors.data(), height, reflectors.data(),
+                                         work, size);
         }
     });
     result.q(i, k) = factors(range(k, 0, inner), i) * signs(k);
@@ -154,7 +158,8 @@ auto Lapack<T>::eigh(const Matrix& matrix) -> Eigh<Values, Matrix> {
     Matrix vectors = transposed(matrix);
     for (std::size_t k = 0; k < matrix.size(); ++k) {
         if (std::abs(matrix.data()[k] - conjugate(vectors.data()[k])) > allowed) {
-            fail("eigh needs a Hermitian matrix, but entries ({0}, {1}) and ({1}, {0}) do not match", k / order, k % order);
+            fail("eigh needs a Hermitian matrix, but entries ({0}, {1}) and ({1}, {0}) do not match",
+                 k / order, k % order);
         }
     }
     Values values({order});
@@ -163,11 +168,12 @@ auto Lapack<T>::eigh(const Matrix& matrix) -> Eigh<Values, Matrix> {
     with_workspace<T>("eigh", [&](T* work, int size) {
         if constexpr (Complex<T>) {
             std::vector<RealOf<T>> reals(1 + 5 * matrix.extent(0) + 2 * matrix.size());
-            return cxxlapack::heevd<int>('V', 'L', n, vectors.data(), std::max(n, 1), values.data(), work, size, reals.data(),
-                                         lapack_size(reals.size()), integers.data(), lapack_size(integers.size()));
+            return cxxlapack::heevd<int>('V', 'L', n, vectors.data(), std::max(n, 1), values.data(), work,
+                                         size, reals.data(), lapack_size(reals.size()), integers.data(),
+                                         lapack_size(integers.size()));
         } else {
-            return cxxlapack::syevd<int>('V', 'L', n, vectors.data(), std::max(n, 1), values.data(), work, size,
-                                         integers.data(), lapack_size(integers.size()));
+            return cxxlapack::syevd<int>('V', 'L', n, vectors.data(), std::max(n, 1), values.data(), work,
+                                         size, integers.data(), lapack_size(integers.size()));
         }
     });
     return {std::move(values), transposed(vectors)};
@@ -197,7 +203,8 @@ auto Lapack<T>::solve(const Matrix& matrix, const Matrix& right_sides) -> Matrix
     const SerialBlas serial;
     const int size = lapack_size(order);
     std::vector<int> pivots(order);
-    cxxlapack::gesv<int>(size, lapack_size(solution.extent(0)), factors.data(), size, pivots.data(), solution.data(), size);
+    cxxlapack::gesv<int>(size, lapack_size(solution.extent(0)), factors.data(), size, pivots.data(),
+                         solution.data(), size);
     for (std::size_t pivot = 0; pivot < order; ++pivot) {
         if (std::abs(factors.array()(pivot, pivot)) <= 2 * epsilon<T>) {
             fail("solve: the matrix is singular to working precision; use lstsq");
@@ -209,7 +216,8 @@ auto Lapack<T>::solve(const Matrix& matrix, const Matrix& right_sides) -> Matrix
 }
 
 template <class T>
-auto Lapack<T>::lstsq(const Matrix& matrix, const Matrix& right_sides, const LstsqOptions& options) -> Matrix {
+auto Lapack<T>::lstsq(const Matrix& matrix, const Matrix& right_sides, const LstsqOptions& options)
+    -> Matrix {
     using namespace indices;
     checked_maximum("lstsq", matrix);
     checked_maximum("lstsq", right_sides);
@@ -221,7 +229,8 @@ auto Lapack<T>::lstsq(const Matrix& matrix, const Matrix& right_sides, const Lst
     // xtensor-blas's gelsd does not compile for complex entries.
     const auto [left, values, right] = svd(matrix, {});
     const double least = values.size() > 0 ? tolerance * values.data()[0] : 0;
-    const auto kept = range(k, 0, std::ranges::count_if(values.values(), [least](double value) { return value > least; }));
+    const auto kept =
+        range(k, 0, std::ranges::count_if(values.values(), [least](double value) { return value > least; }));
     Matrix scaled;
     scaled(k, c) = conj(left(i, kept)) * right_sides(i, c);
     scaled(k, c) = scaled(k, c) / values(kept);

@@ -73,10 +73,11 @@ void run_gemm(const Job<T>& job) {
     const Matrix first = a_first ? Matrix(fast.a, inner.a) : Matrix(fast.b, inner.b);
     const Matrix second = a_first ? Matrix(inner.b, slow.b) : Matrix(inner.a, slow.a);
     for_each_matrix(job, [&](const Job<T>& one) {
-        cxxblas::gemm<int>(cxxblas::ColMajor, first.transpose, second.transpose, static_cast<int>(fast.extent),
-                           static_cast<int>(slow.extent), static_cast<int>(inner.extent), one.alpha,
-                           a_first ? one.a : one.b, first.leading, a_first ? one.b : one.a, second.leading,
-                           one.accumulate ? T{1} : T{0}, one.out, static_cast<int>(slow.out));
+        cxxblas::gemm<int>(cxxblas::ColMajor, first.transpose, second.transpose,
+                           static_cast<int>(fast.extent), static_cast<int>(slow.extent),
+                           static_cast<int>(inner.extent), one.alpha, a_first ? one.a : one.b, first.leading,
+                           a_first ? one.b : one.a, second.leading, one.accumulate ? T{1} : T{0}, one.out,
+                           static_cast<int>(slow.out));
     });
 }
 

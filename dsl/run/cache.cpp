@@ -96,14 +96,15 @@ void lay_out_new_target(const Call& call) {
         for (int slot = formula.modes[mode].first_slot; slot < formula.modes[mode].end_slot; ++slot) {
             extent *= static_cast<double>(call.extents[formula.slots[slot]]);
         }
-        call.layouts[mode] = {static_cast<Size>(std::min(extent, max_bytes)), static_cast<Size>(std::min(entries, max_bytes))};
+        call.layouts[mode] = {static_cast<Size>(std::min(extent, max_bytes)),
+                              static_cast<Size>(std::min(entries, max_bytes))};
         entries *= extent;
         longest = std::max(longest, extent);
     }
     const double bytes = entries * static_cast<double>(target.scalar.bytes());
     if (bytes > static_cast<double>(memory_limit()) || longest > max_bytes) {
-        fail("the result needs {:.3g} bytes, which is past the memory limit of {:.3g}; see set_memory_limit", bytes,
-             static_cast<double>(memory_limit()));
+        fail("the result needs {:.3g} bytes, which is past the memory limit of {:.3g}; see set_memory_limit",
+             bytes, static_cast<double>(memory_limit()));
     }
     constexpr double worth_checking_first = 0x1p16;
     if (bytes > worth_checking_first) {

@@ -2,8 +2,8 @@
 #include "execute.hpp"
 
 #include "blas.hpp"
-#include "pairs.hpp"
 #include "threads.hpp"
+#include "unpack_pairs.hpp"
 
 #include <eintrain/dsl/error.hpp>
 #include <eintrain/dsl/settings.hpp>
@@ -35,7 +35,8 @@ struct Frame {
         const void* const special[] = {nullptr, temporaries, chunk_memory, partial, &constants};
         const void* base = ref.buffer < no_buffer ? call.data[ref.buffer] : special[ref.buffer - no_buffer];
         return base == nullptr ? nullptr
-                               : reinterpret_cast<T*>(static_cast<char*>(const_cast<void*>(base)) + ref.offset + chunk * ref.advance);
+                               : reinterpret_cast<T*>(static_cast<char*>(const_cast<void*>(base)) +
+                                                      ref.offset + chunk * ref.advance);
     }
 };
 
@@ -88,11 +89,12 @@ void run_step(const Step& step, const Frame& frame, const KernelSet<T>& set) {
     case Kernel::syrk:
         return alpha == 0 ? set.tiles(job) : run_syrk(job);
     case Kernel::pair_products:
-        return run_pair_products(job, set.loops);
+        return set.pair_products(job);
     case Kernel::unpack_pairs:
         return PairUnpacker<T>(job).run(job.out, job.a);
     case Kernel::convert:
-        return convert(job.out, frame.address<std::conditional_t<sizeof(T) == 4, double, float>>(step.a), job, job.rows.count);
+        return convert(job.out, frame.address<std::conditional_t<sizeof(T) == 4, double, float>>(step.a), job,
+                       job.rows.count);
     case Kernel::function: {
         const BoundFunction& function = frame.call.functions[step.function];
         return function.apply(function.object, job.a, job.out, step.batch[0].extent);
@@ -105,7 +107,8 @@ void run_step(const Step& step, const Frame& frame, const KernelSet<T>& set) {
 void run_steps(const std::vector<Step>& steps, const Frame& frame) {
     const Kernels& set = kernels();
     for (const Step& step : steps) {
-        step.precision == Precision::single ? run_step(step, frame, set.single) : run_step(step, frame, set.full);
+        step.precision == Precision::single ? run_step(step, frame, set.single)
+                                            : run_step(step, frame, set.full);
     }
 }
 
@@ -145,7 +148,8 @@ void run_stage(const Stage& stage, const Frame& frame, Size wave) {
 
 void check_memory(const Program& program) {
     if (const double bytes = program.bytes(threads()); bytes > static_cast<double>(memory_limit())) {
-        fail("the temporaries of this contraction need {}{:.3g} bytes, which is past the memory limit of {:.3g}; "
+        fail("the temporaries of this contraction need {}{:.3g} bytes, which is past the memory limit of "
+             "{:.3g}; "
              "see set_memory_limit",
              bytes >= max_bytes / 2 ? "more than " : "", bytes, static_cast<double>(memory_limit()));
     }
@@ -155,7 +159,8 @@ void execute(const Program& program, const Call& call, Memory& memory) {
     check_memory(program);
     const auto wave = static_cast<Size>(threads());
     char* temporaries = memory.reserve(program.temporary_bytes + wave * program.partial_bytes);
-    const Frame frame{.call = call, .temporaries = temporaries, .partial = temporaries + program.temporary_bytes};
+    const Frame frame{
+        .call = call, .temporaries = temporaries, .partial = temporaries + program.temporary_bytes};
     for (const Stage& stage : program.stages) {
         run_stage(stage, frame, wave);
     }

@@ -10,15 +10,7 @@ namespace eintrain::detail {
 /// Uninitialised bytes, aligned to a cache line. It only grows.
 class Memory {
 public:
-    char* reserve(std::size_t bytes) {
-        if (bytes > size_) {
-            size_ = 0;
-            data_.reset(); // so that the old and the new block never add up
-            data_.reset(static_cast<char*>(::operator new(bytes, alignment)));
-            size_ = bytes;
-        }
-        return data_.get();
-    }
+    char* reserve(std::size_t bytes) { return bytes > size_ ? grow(bytes) : data_.get(); }
 
     /// Gives a large block back to the system.
     void trim() {
@@ -30,6 +22,8 @@ public:
 private:
     static constexpr std::align_val_t alignment{64};
     static constexpr std::size_t max_kept_bytes = std::size_t{128} << 20U;
+
+    char* grow(std::size_t bytes);
 
     struct Free {
         void operator()(char* block) const { ::operator delete(block, alignment); }

@@ -45,7 +45,8 @@ void detail::run_tasks(std::ptrdiff_t count, const void* context, void (*task)(c
         arena.emplace(wanted);
     }
     arena->execute([&] {
-        tbb::parallel_for(std::ptrdiff_t{0}, count, [&](std::ptrdiff_t k) { task(context, k); }, tbb::simple_partitioner{});
+        tbb::parallel_for(
+            std::ptrdiff_t{0}, count, [&](std::ptrdiff_t k) { task(context, k); }, tbb::simple_partitioner{});
     });
 }
 

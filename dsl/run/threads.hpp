@@ -9,7 +9,8 @@ void run_tasks(std::ptrdiff_t count, const void* context, void (*task)(const voi
 
 template <class Task>
 void for_each_task(std::ptrdiff_t count, const Task& task) {
-    run_tasks(count, &task, [](const void* context, std::ptrdiff_t k) { (*static_cast<const Task*>(context))(k); });
+    run_tasks(count, &task,
+              [](const void* context, std::ptrdiff_t k) { (*static_cast<const Task*>(context))(k); });
 }
 
 } // namespace eintrain::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace eintrain::detail {
 namespace {
@@ -35,7 +36,8 @@ Box dense_box(std::span<const int> indices, ScalarKind scalar, const Sizes& size
 
 /// An even number of tasks, or one.
 Size task_count(double wanted) {
-    return static_cast<Size>(std::bit_floor(static_cast<std::size_t>(std::clamp(wanted, 1.0, double{max_tasks}))));
+    return static_cast<Size>(
+        std::bit_floor(static_cast<std::size_t>(std::clamp(wanted, 1.0, double{max_tasks}))));
 }
 
 struct Cut {
@@ -43,13 +45,25 @@ struct Cut {
     Size pieces = 1;
 };
 
-/// Cuts a side of a product along its slowest index, into pieces of `least` positions or more.
-Cut cut_side(const Box& box, IndexSet side, const Sizes& sizes, double least, double most_pieces) {
+/// Cuts a side of a product into pieces of `least` positions or more, along the index that leaves the
+/// longest runs of memory in every tensor.
+Cut cut_side(const Operation& operation, IndexSet side, const Sizes& sizes, double least,
+             double most_pieces) {
     const Size pieces = task_count(std::min(sizes.volume(side) / least, most_pieces));
+    constexpr Size long_run = 2048;
     Cut best;
-    for (const int index : fastest_first(box, side)) {
-        const Size possible = std::min(pieces, sizes.of[index]);
-        best = possible >= std::min<Size>(best.pieces, 4) ? Cut{index, possible} : best;
+    Size best_merit = 0;
+    for (const int index : Members{side}) {
+        Size run = std::numeric_limits<Size>::max();
+        for (const Box* box : {&operation.out, &operation.a, operation.b ? &*operation.b : &operation.a}) {
+            run = box->has(index) ? std::min(run, std::abs(box->strides[index]) * sizes.of[index]) : run;
+        }
+        const Size possible = std::min(
+            {pieces, sizes.of[index], task_count(std::max(2.0, static_cast<double>(run) / long_run))});
+        if (const Size merit = possible > 1 ? run : 0; merit > best_merit) {
+            best = {index, possible};
+            best_merit = merit;
+        }
     }
     return best;
 }
@@ -67,15 +81,16 @@ Cut best_cut(const Operation& operation, const Sizes& sizes) {
     }
     const auto wide = [&](IndexSet side) {
         const double width = sizes.volume(side);
-        return cut_side(operation.out, side, sizes, std::clamp(width / 2, 128.0, 768.0), most);
+        return cut_side(operation, side, sizes, std::clamp(width / 2, 128.0, 768.0), most);
     };
-    Cut best = reuses ? cut_side(operation.out, out & a & b, sizes, 1, most) : cut_side(operation.out, out, sizes, 256, most);
+    Cut best = reuses ? cut_side(operation, out & a & b, sizes, 1, most)
+                      : cut_side(operation, out, sizes, 256, most);
     if (reuses && !is_self_product(operation, sizes)) {
         for (const Cut other : {wide(out & a & ~b), wide(out & b & ~a)}) {
             best = other.pieces > best.pieces ? other : best;
         }
     }
-    return best.pieces > 1 ? best : cut_side(operation.a, inner, sizes, min_partial_terms, most);
+    return best.pieces > 1 ? best : cut_side(operation, inner, sizes, min_partial_terms, most);
 }
 
 void follow_chunks(Box& box, int index, Size chunk) {
@@ -108,7 +123,8 @@ Box Builder::temporary(std::span<const int> indices, ScalarKind scalar, const Si
     return box;
 }
 
-Box Builder::chunk_temporary(std::span<const int> indices, ScalarKind scalar, const Sizes& sizes, Size chunk) {
+Box Builder::chunk_temporary(std::span<const int> indices, ScalarKind scalar, const Sizes& sizes,
+                             Size chunk) {
     // An odd number of cache lines a row spreads the rows over the cache's sets.
     const Size per_line = cache_line / scalar.real_bytes();
     const Size lines = divide_up(chunk, per_line);
@@ -130,10 +146,13 @@ void Builder::record(const Operation& operation, const Sizes& sizes, Kernel kern
     }
     const double points = sizes.volume(operation.indices());
     const bool sums = operation.indices() != operation.out.indices;
-    const int parts = (operation.a.scalar.complex ? 2 : 1) * (operation.b && operation.b->scalar.complex ? 2 : 1);
-    double flops = points * parts * (int{sums} + int{operation.b.has_value() || kernel == Kernel::pair_products});
+    const int parts =
+        (operation.a.scalar.complex ? 2 : 1) * (operation.b && operation.b->scalar.complex ? 2 : 1);
+    double flops =
+        points * parts * (int{sums} + int{operation.b.has_value() || kernel == Kernel::pair_products});
     if (operation.y) {
-        const IndexSet weighed = operation.y->indices | (kernel == Kernel::fused_dots ? operation.a : operation.out).indices;
+        const IndexSet weighed =
+            operation.y->indices | (kernel == Kernel::fused_dots ? operation.a : operation.out).indices;
         flops += (kernel == Kernel::fused_dots ? 1 : 2) * sizes.volume(weighed);
     }
     records_->push_back({operation, kernel, kernel == Kernel::syrk ? flops / 2 : flops, chunk});
@@ -161,7 +180,8 @@ void Builder::add_chunked(std::vector<Operation> operations, const Sizes& sizes,
     }
     const double terms = sizes.volume(operations.back().indices() & ~result.indices);
     const double tasks = std::min(work / min_task_work, sums ? terms / min_partial_terms : work);
-    stage.chunks_per_task = operations.size() == 1 && !operations[0].y ? 1 : divide_up(stage.chunks, task_count(tasks));
+    stage.chunks_per_task =
+        operations.size() == 1 && !operations[0].y ? 1 : divide_up(stage.chunks, task_count(tasks));
 
     const std::vector<Operation> described = records_ != nullptr ? operations : std::vector<Operation>{};
     if (sums && stage.chunks_per_task < stage.chunks) {
@@ -171,7 +191,8 @@ void Builder::add_chunked(std::vector<Operation> operations, const Sizes& sizes,
         }
         const std::vector<int> order = fastest_first(result);
         const bool complex = last.a.scalar.complex || (last.b && last.b->scalar.complex);
-        last.out = dense_box(order, {result.scalar.precision, complex}, sizes, order.empty() ? 1 : sizes.of[order[0]]);
+        last.out = dense_box(order, {result.scalar.precision, complex}, sizes,
+                             order.empty() ? 1 : sizes.of[order[0]]);
         last.out.at = {partial_buffer};
         last.accumulate = false;
         stage.partial_bytes = last.out.bytes;

@@ -9,11 +9,11 @@ namespace {
 
 constexpr Size min_lane_extent = 16;
 
-/// Chunks are whole tiles of any instruction set.
-constexpr Size chunk_granule = 48;
-constexpr Size min_chunk = 5 * chunk_granule;
-constexpr Size max_chunk = 20 * chunk_granule;
-constexpr double chunk_budget_bytes = 0x1p17;
+/// Chunks are whole tiles of any instruction set, and at most a few blocks of `dots`.
+constexpr Size chunk_granule = 24;
+constexpr Size min_chunk = 11 * chunk_granule;
+constexpr Size max_chunk = 4 * min_chunk;
+constexpr double chunk_budget_bytes = 0x1p16;
 constexpr double max_chunk_bytes = 0x1p27;
 
 /// A node of the contraction tree, with two inputs or, once fused, three.
@@ -49,8 +49,10 @@ public:
             return false;
         }
         const Size extent = term_.sizes.of[first_of(lane_)];
-        const double fitting = row_bytes > 0 ? chunk_budget_bytes / row_bytes : static_cast<double>(extent) / 32;
-        const Size longest = std::clamp(static_cast<Size>(fitting), row_bytes > 0 ? min_chunk : 2 * max_chunk,
+        const double fitting =
+            row_bytes > 0 ? chunk_budget_bytes / row_bytes : static_cast<double>(extent) / 32;
+        const Size longest = std::clamp(static_cast<Size>(fitting) / min_chunk * min_chunk,
+                                        row_bytes > 0 ? min_chunk : 2 * max_chunk,
                                         row_bytes > 0 ? max_chunk : extent + 2 * max_chunk);
         const Size chunks = (extent + longest - 1) / longest;
         chunk_ = ((extent + chunks - 1) / chunks + chunk_granule - 1) / chunk_granule * chunk_granule;
@@ -84,8 +86,8 @@ private:
     bool fits_tiles(IndexSet w, IndexSet x, IndexSet y, IndexSet out) const {
         const IndexSet summed = (x | y) & ~lane_;
         return (x & y) == lane_ && (out & lane_) != 0 && (w & lane_) == 0 && (summed & out) == 0 &&
-               w == (summed | (out & ~lane_)) && volume(x) >= std::max(volume(y), 2.0) && volume(y) <= max_outer &&
-               volume(out) < 3 * volume(x);
+               w == (summed | (out & ~lane_)) && volume(x) >= std::max(volume(y), 2.0) &&
+               volume(y) <= max_outer && volume(out) < 3 * volume(x);
     }
 
     /// out(j,i,m) = Y(j,n) X(i,n) Z(m,n), where Z has the most rows.
@@ -122,7 +124,9 @@ private:
             rows += factor.pair ? volume(factor.box.indices) : 0;
         }
         for (const Contraction& node : tree_) {
-            rows += !node.absorbed && &node != &tree_.back() && (node.result & lane_) != 0 ? volume(node.result) : 0;
+            rows += !node.absorbed && &node != &tree_.back() && (node.result & lane_) != 0
+                        ? volume(node.result)
+                        : 0;
         }
         return rows;
     }
@@ -179,7 +183,8 @@ private:
             if (const auto& pair = term_.factors[k].pair) {
                 const Box rows = boxes_[k];
                 boxes_[k] = chunk_temporary(rows.indices, rows, rows.scalar);
-                operations.push_back({.out = boxes_[k], .a = rows, .kernel = Kernel::pair_products, .pairs = {*pair}});
+                operations.push_back(
+                    {.out = boxes_[k], .a = rows, .kernel = Kernel::pair_products, .pairs = {*pair}});
                 release(rows);
             }
         }
@@ -223,10 +228,12 @@ int lane_index(const Term& term) {
     for (const int index : Members{thrice}) {
         // A stack of matrices, each contiguous, is better taken matrix by matrix.
         const bool suits = std::ranges::all_of(term.factors, [index](const Factor& factor) {
-            return !factor.box.has(index) || std::abs(factor.box.strides[index]) <= 2 || std::popcount(factor.box.indices) <= 2;
+            return !factor.box.has(index) || std::abs(factor.box.strides[index]) <= 2 ||
+                   std::popcount(factor.box.indices) <= 2;
         });
         const Size extent = term.sizes.of[index];
-        best = suits && extent >= min_lane_extent && (best < 0 || extent > term.sizes.of[best]) ? index : best;
+        best =
+            suits && extent >= min_lane_extent && (best < 0 || extent > term.sizes.of[best]) ? index : best;
     }
     return best;
 }

@@ -12,7 +12,8 @@ using Group = std::vector<Axis>;
 using Member = Size Axis::*;
 
 /// BLAS wins once a product is large on all three sides.
-constexpr Size min_blas_side = 48;
+constexpr Size min_blas_side = 400;
+constexpr Size max_dots_side = 48;
 
 Size volume(const Group& group) {
     Size total = 1;
@@ -116,7 +117,8 @@ bool is_matrix(const Axis& first, const Axis& second, Member tensor) {
 
 bool suits_blas(const Step& step) {
     return step.rows.size() == 1 && step.columns.size() == 1 && step.inner.size() == 1 &&
-           is_matrix(step.rows[0], step.columns[0], &Axis::out) && is_matrix(step.rows[0], step.inner[0], &Axis::a) &&
+           is_matrix(step.rows[0], step.columns[0], &Axis::out) &&
+           is_matrix(step.rows[0], step.inner[0], &Axis::a) &&
            is_matrix(step.inner[0], step.columns[0], &Axis::b);
 }
 
@@ -124,7 +126,9 @@ bool suits_blas(const Step& step) {
 double tile_cycles(const Group& lanes_side, Member input, double other_side, double inner, Size lanes) {
     const auto width = static_cast<double>(volume(lanes_side));
     const double vectors = std::ceil(width / static_cast<double>(lanes));
-    const auto per_line = [&](Member tensor) { return contiguous_extent(lanes_side, tensor) >= lanes ? vectors : 1.5 * width; };
+    const auto per_line = [&](Member tensor) {
+        return contiguous_extent(lanes_side, tensor) >= lanes ? vectors : 1.5 * width;
+    };
     return std::max(vectors, 2.0) * std::max(other_side, 3.0) * inner / 2 + per_line(input) * inner +
            per_line(&Axis::out) * other_side * std::ceil(inner / 256) + other_side * inner / 2;
 }
@@ -147,7 +151,8 @@ void as_tiles(Step& step, Size lanes) {
         arrange(group, first);
         keep_lines_whole(group, second, lanes);
     };
-    depth > 2 * rows ? follow(step.columns, &Axis::b, &Axis::out) : follow(step.columns, &Axis::out, &Axis::b);
+    depth > 2 * rows ? follow(step.columns, &Axis::b, &Axis::out)
+                     : follow(step.columns, &Axis::out, &Axis::b);
     depth > columns ? follow(step.rows, &Axis::a, &Axis::out) : follow(step.rows, &Axis::out, &Axis::a);
     rows > columns ? follow(step.inner, &Axis::a, &Axis::b) : follow(step.inner, &Axis::b, &Axis::a);
 }
@@ -169,7 +174,7 @@ void choose_kernel(Step& step, bool symmetric, Size lanes) {
         step.kernel = Kernel::syrk;
     } else if (std::min(narrow, inner) >= min_blas_side && suits_blas(step)) {
         step.kernel = Kernel::gemm;
-    } else if (along_inner && inner >= 16 * lanes && narrow < min_blas_side) {
+    } else if (along_inner && inner >= 16 * lanes && narrow < max_dots_side) {
         step.kernel = Kernel::dots;
         if (columns > rows) {
             swap_inputs(step);
@@ -208,7 +213,8 @@ Step real_step(const Operation& operation, const Sizes& sizes) {
     if (operation.kernel) {
         step.kernel = *operation.kernel;
     } else {
-        choose_kernel(step, is_self_product(operation, sizes), kernels().vector_bytes / operation.out.scalar.real_bytes());
+        choose_kernel(step, is_self_product(operation, sizes),
+                      kernels().vector_bytes / operation.out.scalar.real_bytes());
     }
     return step;
 }
@@ -218,7 +224,7 @@ Step pair_products_step(const Operation& operation, const Sizes& sizes) {
     const IndexPair pair = operation.pairs.front();
     Group along = axes_of(operation.out.indices & ~only(pair.first), operation, sizes);
     along.resize(1);
-    along[0].b = along[0].a;
+
     return {.kernel = Kernel::pair_products,
             .precision = operation.out.scalar.precision,
             .out = operation.out.at,
@@ -268,7 +274,8 @@ void add_part(const Operation& operation, const Step& real, int part, std::vecto
         step.out.offset += part * operation.out.scalar.real_bytes();
         (swapped ? step.b : step.a).offset += in_a * part_bytes;
         (swapped ? step.a : step.b).offset += in_b * part_bytes;
-        const int signs = (in_a & in_b) + (in_a & int{a.conjugated}) + (in_b != 0 && operation.b->conjugated ? 1 : 0);
+        const int signs =
+            (in_a & in_b) + (in_a & int{a.conjugated}) + (in_b != 0 && operation.b->conjugated ? 1 : 0);
         step.scale.constant *= signs % 2 == 0 ? 1 : -1;
         step.accumulate = real.accumulate || written;
         written = true;
@@ -293,7 +300,8 @@ bool is_self_product(const Operation& operation, const Sizes& sizes) {
     }
     const auto same = [&](int left, int right) {
         const bool kept = operation.out.has(left) && !operation.b->has(left);
-        return sizes.of[left] == sizes.of[right] && operation.a.strides[left] == operation.b->strides[right] &&
+        return sizes.of[left] == sizes.of[right] &&
+               operation.a.strides[left] == operation.b->strides[right] &&
                (kept ? operation.out.has(right) && !operation.a.has(right) : left == right);
     };
     if (!std::ranges::equal(fastest_first(operation.a), fastest_first(*operation.b), same)) {

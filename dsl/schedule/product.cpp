@@ -18,7 +18,8 @@ void sum_lone_indices(Builder& builder, Term& term) {
     for (Factor& factor : term.factors) {
         const IndexSet needed = factor.box.indices & (term.out.indices | indices_of(term.factors, &factor));
         if (needed != factor.box.indices) {
-            const Box sum = builder.temporary(fastest_first(factor.box, needed), factor.box.scalar, term.sizes);
+            const Box sum =
+                builder.temporary(fastest_first(factor.box, needed), factor.box.scalar, term.sizes);
             builder.add({.out = sum, .a = factor.box}, term.sizes);
             builder.release(factor.box);
             factor.box = sum;
@@ -45,7 +46,8 @@ void schedule_pairwise(Builder& builder, const Term& term, const Order& order) {
         const Box& a = boxes[pair.left];
         const Box& b = boxes[pair.right];
         if (&pair == &order.pairs[order.count - 1]) {
-            builder.add({.out = term.out, .a = a, .b = b, .scale = term.scale, .accumulate = term.accumulate}, term.sizes);
+            builder.add({.out = term.out, .a = a, .b = b, .scale = term.scale, .accumulate = term.accumulate},
+                        term.sizes);
         } else {
             boxes.push_back(temporary_for(builder, a, b, pair.result, term.sizes));
             builder.add({.out = boxes.back(), .a = a, .b = b}, term.sizes);
@@ -119,7 +121,8 @@ Box temporary_for(Builder& builder, const Box& a, const Box& b, IndexSet result,
         order.insert(order.end(), next.begin(), next.end());
     }
     // An index that both inputs have contiguous stays so.
-    const auto shared = std::ranges::find_if(order, [&](int index) { return a.strides[index] == 1 && b.strides[index] == 1; });
+    const auto shared = std::ranges::find_if(
+        order, [&](int index) { return a.strides[index] == 1 && b.strides[index] == 1; });
     std::rotate(order.begin(), shared, shared == order.end() ? shared : shared + 1);
     return builder.temporary(order, a.scalar | b.scalar, sizes);
 }
@@ -129,7 +132,8 @@ void schedule_product(Builder& builder, Term term) {
         term.factors.push_back({unit_box(term.out.scalar.precision)});
     }
     const IndexSet used = indices_of(term.factors);
-    const bool complex = std::ranges::any_of(term.factors, [](const Factor& factor) { return factor.box.scalar.complex; });
+    const bool complex =
+        std::ranges::any_of(term.factors, [](const Factor& factor) { return factor.box.scalar.complex; });
     if (term.out.scalar.complex && !complex) {
         if (!term.accumulate) {
             builder.add_zeros(term.out, term.sizes);
@@ -142,7 +146,8 @@ void schedule_product(Builder& builder, Term term) {
     }
     if (term.factors.size() == 1) {
         const Box& only_factor = term.factors[0].box;
-        builder.add({.out = term.out, .a = only_factor, .scale = term.scale, .accumulate = term.accumulate}, term.sizes);
+        builder.add({.out = term.out, .a = only_factor, .scale = term.scale, .accumulate = term.accumulate},
+                    term.sizes);
         return builder.release(only_factor);
     }
     sum_lone_indices(builder, term);

@@ -28,7 +28,8 @@ public:
             return {};
         }
         if (target_overlaps || target.scalar.precision != precision_) {
-            const Box result = builder_.temporary(fastest_first(target), {precision_, target.scalar.complex}, sizes_);
+            const Box result =
+                builder_.temporary(fastest_first(target), {precision_, target.scalar.complex}, sizes_);
             add_sum(Formula::root, result, false, sign);
             builder_.add(copy(target, result, accumulate), sizes_);
         } else {
@@ -54,8 +55,8 @@ private:
                 .indices = node.free & varying_,
                 .label = node.argument};
         for (const int index : Members{box.indices}) {
-            box.strides[index] =
-                stride_along(formula_, node, index, call_.layouts, call_.extents) * (node.scalar.complex ? 2 : 1);
+            box.strides[index] = stride_along(formula_, node, index, call_.layouts, call_.extents) *
+                                 (node.scalar.complex ? 2 : 1);
         }
         return box;
     }
@@ -65,7 +66,8 @@ private:
         const IndexSet indices = formula_.nodes[id].free & varying_;
         Box largest;
         for (const Node& node : formula_.nodes.subspan(id, formula_.nodes[id].end - id)) {
-            if (node.kind == NodeKind::tensor && sizes_.volume(node.free & indices) > sizes_.volume(largest.indices & indices)) {
+            if (node.kind == NodeKind::tensor &&
+                sizes_.volume(node.free & indices) > sizes_.volume(largest.indices & indices)) {
                 largest = operand_box(node);
             }
         }
@@ -97,7 +99,8 @@ private:
             const Box argument = factor_box(id + 1);
             const bool in_place = argument.scalar.complex == scalar.complex;
             value = in_place ? argument : builder_.temporary(fastest_first(argument), scalar, sizes_);
-            builder_.add({.out = value, .a = argument, .kernel = Kernel::function, .function = node.argument}, sizes_);
+            builder_.add({.out = value, .a = argument, .kernel = Kernel::function, .function = node.argument},
+                         sizes_);
             if (!in_place) {
                 builder_.release(argument);
             }
@@ -149,7 +152,8 @@ private:
         if ((product.summed & empty_) != 0) {
             return accumulate ? void() : builder_.add_zeros(out, sizes_);
         }
-        Term term{.out = out, .scale = {product.negated ? -sign : sign}, .accumulate = accumulate, .sizes = sizes_};
+        Term term{
+            .out = out, .scale = {product.negated ? -sign : sign}, .accumulate = accumulate, .sizes = sizes_};
         std::vector<Box> numbers;
         for (int child = id + 1; child < product.end; child = formula_.nodes[child].end) {
             if (formula_.nodes[child].kind == NodeKind::delta) {

@@ -13,7 +13,9 @@ int own_row_index(const Term& term, const Factor& factor, int lane) {
         return -1;
     }
     const int row = first_of(rest);
-    return std::ranges::count_if(term.factors, [row](const Factor& other) { return other.box.has(row); }) == 1 ? row : -1;
+    return std::ranges::count_if(term.factors, [row](const Factor& other) { return other.box.has(row); }) == 1
+               ? row
+               : -1;
 }
 
 } // namespace
@@ -28,7 +30,8 @@ std::vector<IndexPair> fold_symmetric_pairs(Term& term, int lane) {
         const int row = own_row_index(term, *first, lane);
         const auto is_twin = [&](const Factor& other) {
             const int other_row = own_row_index(term, other, lane);
-            return other_row >= 0 && other.box.at == first->box.at && term.sizes.of[other_row] == term.sizes.of[row] &&
+            return other_row >= 0 && other.box.at == first->box.at &&
+                   term.sizes.of[other_row] == term.sizes.of[row] &&
                    other.box.strides[other_row] == first->box.strides[row] &&
                    other.box.strides[lane] == first->box.strides[lane];
         };

@@ -2,6 +2,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 
 # Each is a user's target: it alone needs -march=native, which the baselines get with -O3.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX compile_time)
 foreach(source IN LISTS sources)
     get_filename_component(name ${source} NAME_WE)
     add_executable(bench_${name} ${source})

@@ -58,7 +58,8 @@ eintrain::Tensor<double, sizeof...(Sizes)> random_tensor(Sizes... sizes) {
 }
 
 /// A benchmark that computes something else than its baseline is void.
-inline void require_equal(std::span<const double> ours, std::span<const double> theirs, double tolerance = 1e-9) {
+inline void require_equal(std::span<const double> ours, std::span<const double> theirs,
+                          double tolerance = 1e-9) {
     double difference = ours.size() == theirs.size() ? 0 : 1;
     double size = 0;
     for (std::size_t k = 0; k < std::min(ours.size(), theirs.size()); ++k) {
@@ -75,7 +76,8 @@ class Report {
 public:
     explicit Report(std::string_view title) {
         openblas_set_num_threads(1);
-        fmt::print("\n== {} (eintrain on {}, OpenBLAS on {}, one thread)\n", title, name(eintrain::instruction_set()), openblas_get_corename());
+        fmt::print("\n== {} (eintrain on {}, OpenBLAS on {}, one thread)\n", title,
+                   name(eintrain::instruction_set()), openblas_get_corename());
     }
 
     double add(const std::string& name, double ratio) { return ratios_[name].emplace_back(ratio); }
@@ -86,7 +88,8 @@ public:
             for (const double ratio : ratios) {
                 logs += std::log(ratio) / static_cast<double>(ratios.size());
             }
-            fmt::print("-> {}: {:.3g} (from {:.3g} to {:.3g}, {} cases)\n", name, std::exp(logs), std::ranges::min(ratios), std::ranges::max(ratios), ratios.size());
+            fmt::print("-> {}: {:.3g} (from {:.3g} to {:.3g}, {} cases)\n", name, std::exp(logs),
+                       std::ranges::min(ratios), std::ranges::max(ratios), ratios.size());
         }
     }
 

@@ -67,10 +67,17 @@ struct RandomNetwork {
             size *= std::max<std::ptrdiff_t>(extent, 1) + (plain ? 0 : below(2));
         }
         switch (types == Types::mixed ? below(4) : static_cast<int>(types)) {
-        case 0: operand.fill<double>(size, engine); break;
-        case 1: operand.fill<float>(size, engine); break;
-        case 2: operand.fill<Wide>(size, engine); break;
-        default: operand.fill<std::complex<float>>(size, engine);
+        case 0:
+            operand.fill<double>(size, engine);
+            break;
+        case 1:
+            operand.fill<float>(size, engine);
+            break;
+        case 2:
+            operand.fill<Wide>(size, engine);
+            break;
+        default:
+            operand.fill<std::complex<float>>(size, engine);
         }
         operands.emplace_back(&operand, std::move(labels));
     }
@@ -78,7 +85,8 @@ struct RandomNetwork {
     /// Keeps each label that occurs with probability 1/2, or with the one given for label 0.
     void choose_result(bool keep_first) {
         for (int label = 0; label < static_cast<int>(extents.size()); ++label) {
-            const bool used = std::ranges::any_of(operands, [&](const auto& operand) { return std::ranges::count(operand.second, label) > 0; });
+            const bool used = std::ranges::any_of(
+                operands, [&](const auto& operand) { return std::ranges::count(operand.second, label) > 0; });
             if (used && (label == 0 ? keep_first : below(2) == 0)) {
                 result.push_back(label);
             }
@@ -138,8 +146,9 @@ struct RandomNetwork {
         const InstructionSet widest = instruction_set();
         for (int set = 0; set <= static_cast<int>(widest); ++set) {
             set_instruction_set(static_cast<InstructionSet>(set));
-            const double error = types == Types::full ? error_of(einsum<double>(list, result))
-                                 : types == Types::single ? error_of(einsum<float>(list, result)) : error_of(einsum<Wide>(list, result));
+            const double error = types == Types::full     ? error_of(einsum<double>(list, result))
+                                 : types == Types::single ? error_of(einsum<float>(list, result))
+                                                          : error_of(einsum<Wide>(list, result));
             if (!(error < (types == Types::full ? 1e-12 : 2e-4))) {
                 FAIL_CHECK("error " << error << " on set " << set << " in " << explain(list, result).text());
             }
@@ -150,7 +159,10 @@ struct RandomNetwork {
 /// Extents up to `longest`, some of them 1, whose product stays within `work`.
 void choose_extents(RandomNetwork& network, int count, int longest, double work) {
     for (int label = 0; label < count; ++label) {
-        const int extent = network.below(9) == 0 ? 1 : 1 + network.below(static_cast<std::size_t>(std::clamp(work, 1.0, 1.0 * longest)));
+        const int extent =
+            network.below(9) == 0
+                ? 1
+                : 1 + network.below(static_cast<std::size_t>(std::clamp(work, 1.0, 1.0 * longest)));
         network.extents.push_back(extent);
         work /= extent;
     }
@@ -182,7 +194,8 @@ TEST_CASE("random pairs with scattered indices match plain loops") {
     for (std::uint64_t seed = 0; seed < 400; ++seed) {
         RandomNetwork network{std::mt19937_64(seed)};
         const int count = 3 + network.below(4);
-        choose_extents(network, count, count == 3 ? (seed % 2 == 0 ? 90 : 700) : 18, seed % 40 == 0 ? 6e6 : 1e5);
+        choose_extents(network, count, count == 3 ? (seed % 2 == 0 ? 90 : 700) : 18,
+                       seed % 40 == 0 ? 6e6 : 1e5);
         std::ranges::shuffle(network.extents, network.engine);
         std::array<std::vector<int>, 3> sides;
         for (int label = 0; label < count; ++label) {
@@ -212,7 +225,9 @@ TEST_CASE("random formulas over samples match plain loops") {
         std::vector<int> core;
         for (int side = 1; side <= sides; ++side) {
             const bool samples_first = network.below(5) == 0;
-            const auto labels = [&](int label) { return samples_first ? std::vector{0, label} : std::vector{label, 0}; };
+            const auto labels = [&](int label) {
+                return samples_first ? std::vector{0, label} : std::vector{label, 0};
+            };
             if (gram || side == 1 || network.below(4) > 0) {
                 network.add(labels(side), types);
             }

@@ -14,7 +14,13 @@ enum class Route : unsigned char { static_nest, direct_nest, kernels };
 template <auto F, class Functions>
 struct Compiled {
     static constexpr Formula formula = F.view();
-    static constexpr bool is_static = is_static_product(formula) && StaticNest<F>::plan.applies;
+    static constexpr bool is_static = [] {
+        if constexpr (is_static_product(F.view())) {
+            return StaticNest<F>::plan.applies;
+        } else {
+            return false;
+        }
+    }();
     static constexpr bool has_direct_nest = !is_static && fits_direct_nest(formula);
     static constexpr bool reads_extents_inline = has_direct_nest && !needs_inference(formula);
 
@@ -74,7 +80,8 @@ public:
         expression.collect(bound_);
         Code::bind(bound_, Description::names.data());
         if constexpr (A == Assignment::assign && Target::resizable) {
-            resizes_ = !fits(Code::formula, bound_.layouts, bound_.extents) || !target.operand().has_storage();
+            resizes_ =
+                !fits(Code::formula, bound_.layouts, bound_.extents) || !target.operand().has_storage();
             if (resizes_) {
                 bound_.data[0] = nullptr;
                 lay_out_new_target(call());
@@ -101,7 +108,8 @@ public:
     }
 
 private:
-    [[gnu::always_inline]] static bool fits(const Formula& formula, const Layout* layouts, const Size* extents) {
+    [[gnu::always_inline]] static bool fits(const Formula& formula, const Layout* layouts,
+                                            const Size* extents) {
         bool same = true;
         const int modes = formula.nodes[Formula::target].end_mode;
 #pragma GCC unroll 8

@@ -53,10 +53,7 @@ struct Draft {
     /// Starts a node. Those that follow are its children until `close`.
     constexpr int open(NodeKind kind, ScalarKind scalar) {
         const int node = take(node_count, max_nodes);
-        nodes[node] = {.kind = kind,
-                       .scalar = scalar,
-                       .conjugated = conjugating,
-                       .first_mode = mode_count};
+        nodes[node] = {.kind = kind, .scalar = scalar, .conjugated = conjugating, .first_mode = mode_count};
         if (nodes[node].is_leaf()) {
             nodes[node].argument = take(summary.operands, max_operands + 1);
         } else if (kind == NodeKind::function || kind == NodeKind::divisor) {
@@ -96,7 +93,9 @@ private:
 /// A hash of all that planning reads of a formula.
 constexpr std::uint64_t fingerprint(const Formula& formula) {
     std::uint64_t hash = 0;
-    const auto add = [&hash](auto... values) { ((hash = mix(hash, static_cast<std::uint64_t>(values))), ...); };
+    const auto add = [&hash](auto... values) {
+        ((hash = mix(hash, static_cast<std::uint64_t>(values))), ...);
+    };
     add(formula.summary.assignment, formula.summary.precision, formula.nodes.size());
     for (const Node& node : formula.nodes) {
         add(node.kind, node.scalar.precision, node.scalar.complex, node.negated, node.conjugated, node.end,

@@ -17,15 +17,17 @@ auto tag_with_id(TypeList<Tags...> /*tags*/) {
 template <Mistake M, class TheIndex = void, class... Again>
 constexpr bool reject(TypeList<TheIndex, Again...> /*index*/) {
     static_assert(M != Mistake::too_large, "eintrain: a formula can have at most 64 operands and 64 indices");
-    static_assert(M != Mistake::stray_index,
-                  "eintrain: an index occurs once and is not kept; if that is no typo, write sum(index, ...)");
+    static_assert(
+        M != Mistake::stray_index,
+        "eintrain: an index occurs once and is not kept; if that is no typo, write sum(index, ...)");
     static_assert(M != Mistake::ambiguous_scope,
                   "eintrain: an index that is summed outside a bracket is missing from one of the bracket's "
                   "terms; write sum(index, ...) to say where it is summed");
     static_assert(M != Mistake::undetermined_extent, "eintrain: nothing determines the extent of an index");
     static_assert(M != Mistake::unequal_extents, "eintrain: an index has unequal static extents");
-    static_assert(M != Mistake::complex_into_real,
-                  "eintrain: a complex value cannot be assigned to a real target; take real(...) or abs(...)");
+    static_assert(
+        M != Mistake::complex_into_real,
+        "eintrain: a complex value cannot be assigned to a real target; take real(...) or abs(...)");
     return false;
 }
 

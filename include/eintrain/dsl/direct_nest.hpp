@@ -80,7 +80,8 @@ private:
                              F.nodes[Id].scalar.complex>;
 
     template <int... Ids>
-    [[gnu::always_inline]] static bool is_small(const Call& call, std::integer_sequence<int, Ids...> /*ids*/) {
+    [[gnu::always_inline]] static bool is_small(const Call& call,
+                                                std::integer_sequence<int, Ids...> /*ids*/) {
         Size longest = 0;
         for (int index = 0; index < indices; ++index) {
             longest |= call.extents[index];
@@ -100,7 +101,8 @@ private:
     }
 
     template <int... Ids>
-    [[gnu::always_inline]] static bool reaches_target(const Call& call, std::integer_sequence<int, Ids...> /*ids*/) {
+    [[gnu::always_inline]] static bool reaches_target(const Call& call,
+                                                      std::integer_sequence<int, Ids...> /*ids*/) {
         const Reach target = reach_of(F.nodes[Formula::target], call.data[0], call.layouts);
         return ((Ids != Formula::target && F.nodes[Ids].kind == NodeKind::tensor &&
                  target.meets(reach_of(F.nodes[Ids], call.data[F.nodes[Ids].argument], call.layouts))) ||
@@ -146,7 +148,9 @@ private:
         Size offset = 0;
 #pragma GCC unroll 4
         for (int index = 0; index < indices; ++index) {
-            offset += contains(F.nodes[Id].free, index) ? position_[index] * strides_[F.nodes[Id].argument][index] : 0;
+            offset += contains(F.nodes[Id].free, index)
+                          ? position_[index] * strides_[F.nodes[Id].argument][index]
+                          : 0;
         }
         return static_cast<Entry<Id>*>(data_[F.nodes[Id].argument])[offset];
     }
@@ -154,11 +158,13 @@ private:
     [[gnu::always_inline]] void store() {
         using Target = Entry<Formula::target>;
         const auto result = static_cast<Target>(
-            static_cast<ScalarType<F.nodes[0].scalar.precision, F.nodes[1].scalar.complex>>(value<Formula::root>()));
+            static_cast<ScalarType<F.nodes[0].scalar.precision, F.nodes[1].scalar.complex>>(
+                value<Formula::root>()));
         Target& target = entry<Formula::target>();
         constexpr Assignment assignment = F.summary.assignment;
-        target = assignment == Assignment::assign ? result
-                                                  : (assignment == Assignment::add ? target + result : target - result);
+        target = assignment == Assignment::assign
+                     ? result
+                     : (assignment == Assignment::add ? target + result : target - result);
     }
 
     /// Folds the children of node `Id`, from `Child` on, into `total`.

@@ -109,7 +109,9 @@ template <bool IsComplex>
 struct Number : NodeBase<Number<IsComplex>, ScalarKind{Precision::none, IsComplex}> {
     ScalarType<Precision::full, IsComplex> value;
 
-    static constexpr void describe(Draft& draft) { draft.close(draft.open(NodeKind::number, Number::scalar)); }
+    static constexpr void describe(Draft& draft) {
+        draft.close(draft.open(NodeKind::number, Number::scalar));
+    }
     void collect(auto& arguments) const { arguments.add_number(value); }
     static TagParts<> parts() { return {}; }
 };
@@ -195,7 +197,8 @@ struct Reciprocal {
 
 template <class Function, class X>
 inline constexpr ScalarKind result_kind{
-    X::scalar.precision, Complex<std::decay_t<std::invoke_result_t<const Function&, typename X::value_type>>>};
+    X::scalar.precision,
+    Complex<std::decay_t<std::invoke_result_t<const Function&, typename X::value_type>>>};
 
 /// An elementwise function of an expression.
 template <class Function, class X>
@@ -222,7 +225,8 @@ private:
         using Result = ScalarType<P, Applied::scalar.complex>;
         const auto* values = static_cast<const ScalarType<P, X::scalar.complex>*>(in);
         for (Size k = 0; k < count; ++k) {
-            static_cast<Result*>(out)[k] = static_cast<Result>((*static_cast<const Function*>(object))(values[k]));
+            static_cast<Result*>(out)[k] =
+                static_cast<Result>((*static_cast<const Function*>(object))(values[k]));
         }
     }
 };

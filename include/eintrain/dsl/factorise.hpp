@@ -76,7 +76,8 @@ auto solve_with(const A& matrix, const B& right_side, const auto& solver) {
     const auto b = unfold<T>(RowTags{}, OpenTags<B, RowTags>{}, right_side);
     for (std::size_t mode = 0; mode < RowTags::size; ++mode) {
         if (a.rows[mode] != b.rows[mode]) {
-            fail("index {} has extent {} in the matrix but {} in the right-hand side", name_at(RowTags{}, mode), a.rows[mode], b.rows[mode]);
+            fail("index {} has extent {} in the matrix but {} in the right-hand side",
+                 name_at(RowTags{}, mode), a.rows[mode], b.rows[mode]);
         }
     }
     return reshaped(solver(Lapack<T>{}, a.matrix, b.matrix), a.joined_shape(a.columns, b.columns));
@@ -90,7 +91,8 @@ template <Expression X, class Rows, class Columns>
 auto qr(const X& expression, Split<Rows, Columns> split) {
     const auto input = detail::unfold(expression, split);
     auto [q, r] = detail::Lapack<typename X::value_type>::qr(input.matrix);
-    return Qr<decltype(input.fold_rows(q)), decltype(input.fold_columns(r))>{input.fold_rows(std::move(q)), input.fold_columns(std::move(r))};
+    return Qr<decltype(input.fold_rows(q)), decltype(input.fold_columns(r))>{
+        input.fold_rows(std::move(q)), input.fold_columns(std::move(r))};
 }
 
 /// `auto [X, S, Y] = svd(core(l, e, r), l | (e * r), {.tolerance = 1e-8})` keeps the fewest singular
@@ -98,7 +100,8 @@ auto qr(const X& expression, Split<Rows, Columns> split) {
 template <Expression X, class Rows, class Columns>
 auto svd(const X& expression, Split<Rows, Columns> split, const Truncation& truncation = {}) {
     auto input = detail::unfold(expression, split);
-    auto [left, values, right] = detail::Lapack<typename X::value_type>::svd(std::move(input.matrix), truncation);
+    auto [left, values, right] =
+        detail::Lapack<typename X::value_type>::svd(std::move(input.matrix), truncation);
     return Svd<decltype(input.fold_rows(left)), decltype(values), decltype(input.fold_columns(right))>{
         input.fold_rows(std::move(left)), std::move(values), input.fold_columns(std::move(right))};
 }
@@ -108,20 +111,25 @@ template <Expression X, class Rows, class Columns>
 auto eigh(const X& expression, Split<Rows, Columns> split) {
     const auto input = detail::unfold(expression, split);
     auto [values, vectors] = detail::Lapack<typename X::value_type>::eigh(input.matrix);
-    return Eigh<decltype(values), decltype(input.fold_rows(vectors))>{std::move(values), input.fold_rows(std::move(vectors))};
+    return Eigh<decltype(values), decltype(input.fold_rows(vectors))>{std::move(values),
+                                                                      input.fold_rows(std::move(vectors))};
 }
 
 /// `auto x = solve(A(i, j), i | j, b(i))` gives x(j); with `b(i, k)` it gives x(j, k).
 /// Throws if the matrix is not square, or singular to working precision.
 template <Expression A, class Rows, class Columns, Expression B>
 auto solve(const A& matrix, Split<Rows, Columns> /*split*/, const B& right_side) {
-    return detail::solve_with<Rows, Columns>(matrix, right_side, [](auto lapack, const auto& a, const auto& b) { return lapack.solve(a, b); });
+    return detail::solve_with<Rows, Columns>(
+        matrix, right_side, [](auto lapack, const auto& a, const auto& b) { return lapack.solve(a, b); });
 }
 
 /// As `solve`, for any matrix: the least-squares solution of least norm.
 template <Expression A, class Rows, class Columns, Expression B>
-auto lstsq(const A& matrix, Split<Rows, Columns> /*split*/, const B& right_side, const LstsqOptions& options = {}) {
-    return detail::solve_with<Rows, Columns>(matrix, right_side, [&](auto lapack, const auto& a, const auto& b) { return lapack.lstsq(a, b, options); });
+auto lstsq(const A& matrix, Split<Rows, Columns> /*split*/, const B& right_side,
+           const LstsqOptions& options = {}) {
+    return detail::solve_with<Rows, Columns>(
+        matrix, right_side,
+        [&](auto lapack, const auto& a, const auto& b) { return lapack.lstsq(a, b, options); });
 }
 
 /// The Frobenius norm over the given indices, without overflow or underflow.

@@ -77,10 +77,11 @@ public:
 
     const Held& operand() const { return operand_; }
 
-    static constexpr void describe(Draft& draft, bool resizing = false) {
+    static constexpr void describe(Draft& draft, [[maybe_unused]] bool resizing = false) {
         const int node = draft.open(NodeKind::tensor, Indexed::scalar);
         [[maybe_unused]] std::size_t mode = 0;
-        (describe_mode<Subscripts>(draft, Operand::static_layout(mode++), resizing, TagsOf<Subscripts>{}), ...);
+        (describe_mode<Subscripts>(draft, Operand::static_layout(mode++), resizing, TagsOf<Subscripts>{}),
+         ...);
         draft.close(node);
     }
 
@@ -106,7 +107,8 @@ private:
     }
 
     template <class Subscript, class... Tags>
-    static constexpr void describe_mode(Draft& draft, Layout fixed, bool resizing, TypeList<Tags...> /*tags*/) {
+    static constexpr void describe_mode(Draft& draft, Layout fixed, bool resizing,
+                                        TypeList<Tags...> /*tags*/) {
         if constexpr (!std::is_same_v<Subscript, At>) {
             draft.add_mode(is_range<Subscript> ? Layout{} : fixed, !resizing || fixed.extent != dynamic);
             (draft.add_index(name_of<Tags>), ...);
@@ -114,11 +116,13 @@ private:
     }
 
     template <std::size_t... Modes>
-    [[gnu::always_inline]] void collect_modes(auto& arguments, std::index_sequence<Modes...> /*modes*/) const {
+    [[gnu::always_inline]] void collect_modes(auto& arguments,
+                                              std::index_sequence<Modes...> /*modes*/) const {
         Size offset = 0;
         ((offset += collect_mode(arguments, Modes, hana::at_c<Modes>(subscripts_))), ...);
         // An empty tensor may have no storage to point into.
-        arguments.add_operand(offset == 0 || operand_.data() == nullptr ? operand_.data() : operand_.data() + offset);
+        arguments.add_operand(offset == 0 || operand_.data() == nullptr ? operand_.data()
+                                                                        : operand_.data() + offset);
     }
 
     /// Returns how far the subscript moves the operand's first entry.

@@ -39,7 +39,8 @@ auto as_node(T&& value) {
 template <template <class...> class Chain, class... Nodes, class Last>
 auto append(Chain<Nodes...> chain, Last last) {
     return hana::unpack(std::move(chain.children), [&](Nodes&&... nodes) {
-        return Chain<Nodes..., Last>{{}, hana::basic_tuple<Nodes..., Last>(std::move(nodes)..., std::move(last))};
+        return Chain<Nodes..., Last>{{},
+                                     hana::basic_tuple<Nodes..., Last>(std::move(nodes)..., std::move(last))};
     });
 }
 
@@ -69,7 +70,8 @@ auto operator*(L&& left, R&& right) {
 template <class L, class R>
     requires Combinable<L, R>
 auto operator/(L&& left, R&& right) {
-    return append<Product>(as_node(std::forward<L>(left)), applied(Reciprocal{}, as_node(std::forward<R>(right))));
+    return append<Product>(as_node(std::forward<L>(left)),
+                           applied(Reciprocal{}, as_node(std::forward<R>(right))));
 }
 
 template <class L, class R>
@@ -127,7 +129,8 @@ detail::Delta<First, Second, false> delta(Index<First> /*first*/, Index<Second> 
 
 /// A Kronecker delta that gives its indices their extent.
 template <class First, class Second>
-detail::Delta<First, Second, true> delta(Index<First> /*first*/, Index<Second> /*second*/, std::size_t extent) {
+detail::Delta<First, Second, true> delta(Index<First> /*first*/, Index<Second> /*second*/,
+                                         std::size_t extent) {
     return {{}, static_cast<std::ptrdiff_t>(extent)};
 }
 

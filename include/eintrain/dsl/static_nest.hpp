@@ -1,186 +1,90 @@
-// A small product of static operands: ordered by the compiler, and run as loops of constant length.
+// Runs a static schedule as loops of constant length.
 #pragma once
 
 #include <eintrain/dsl/bind.hpp>
-#include <eintrain/dsl/order.hpp>
+#include <eintrain/dsl/static_schedule.hpp>
 
 namespace eintrain::detail {
 
-/// Above this many multiply-adds, the register tiles of the library win.
-inline constexpr double max_static_work = 2048;
-inline constexpr int max_static_indices = 12;
+/// `Width` entries in one register. Left to itself, a compiler often vectorises the wrong loop.
+template <class T, Size Width>
+struct Lanes {
+    typedef T Type __attribute__((vector_size(Width * sizeof(T)))); // NOLINT(modernize-use-using)
 
-/// One contraction as loops. Strides are of the result, the left and the right input.
-struct StaticStep {
-    struct Loop {
-        Size extent = 1;
-        Size out = 0;
-        Size left = 0;
-        Size right = 0;
-    };
-
-    int left = 0;
-    int right = 0;
-    int kept = 0;  ///< loops [0, kept) run over the result
-    int count = 0; ///< loops [kept, count) are summed
-    Loop loops[max_static_indices];
-    Loop row; ///< the result's fastest index, which accumulates in registers
-};
-
-/// Inputs count the tensors first, then the results of earlier steps.
-struct StaticPlan {
-    bool applies = false;
-    int tensors = 0;
-    int operands[max_exact_operands]{};
-    StaticStep steps[max_exact_operands];
-    Size offsets[max_exact_operands]{}; ///< of each step's result among the temporaries
-};
-
-/// Whether a formula is one product of real numbers and of tensors with static extents and strides.
-constexpr bool is_static_product(const Formula& formula) {
-    const int count = static_cast<int>(formula.nodes.size());
-    int tensors = 0;
-    IndexSet once = formula.kept();
-    IndexSet twice = 0;
-    bool plain = formula.summary.indices <= max_static_indices;
-    for (int id = 0; id < count && plain; ++id) {
-        const Node& node = formula.nodes[id];
-        const bool tensor = node.kind == NodeKind::tensor;
-        plain = !node.scalar.complex && (id == 1 || id == 2 || tensor || node.kind == NodeKind::number) &&
-                (!tensor || node.scalar.precision == formula.summary.precision);
-        if (tensor && id > 0) {
-            ++tensors;
-            twice |= once & node.free;
-            once |= node.free;
+    template <Size Stride>
+    [[gnu::always_inline]] static Type read(const T* from) {
+        Type lanes;
+        if constexpr (Stride == 1) {
+            __builtin_memcpy(&lanes, from, sizeof lanes);
+        } else {
+            lanes = [from]<Size... L>(std::integer_sequence<Size, L...>) {
+                return Type{from[L * Stride]...};
+            }(std::make_integer_sequence<Size, Width>{});
         }
+        return lanes;
     }
-    for (const Mode& mode : formula.modes) {
-        plain = plain && mode.fixed.extent > 0 && mode.fixed.stride != 0;
-    }
-    return plain && tensors >= 2 && tensors <= max_exact_operands && twice == once;
-}
 
-/// Stages 4 and 5 at compile time.
-class StaticScheduler {
-public:
-    constexpr explicit StaticScheduler(const Formula& formula) {
-        Layout layouts[max_indices * 2];
-        if (!is_static_product(formula) || formula.modes.size() > std::size(layouts)) {
-            return;
-        }
-        for (std::size_t mode = 0; mode < formula.modes.size(); ++mode) {
-            layouts[mode] = formula.modes[mode].fixed;
-        }
-        find_extents(formula, layouts, network_.extents);
-        for (const Node& node : formula.nodes) {
-            if (node.kind == NodeKind::tensor) {
-                read_operand(formula, node, layouts);
+    template <Size Stride>
+    [[gnu::always_inline]] static void write(T* to, Type lanes) {
+        if constexpr (Stride == 1) {
+            __builtin_memcpy(to, &lanes, sizeof lanes);
+        } else {
+#pragma GCC unroll 8
+            for (Size lane = 0; lane < Width; ++lane) {
+                to[lane * Stride] = lanes[lane];
             }
         }
-        const Order order = best_order(network_);
-        plan.applies = order.cost <= max_static_work;
-        for (int step = 0; plan.applies && step < order.count; ++step) {
-            add_step(step, order.pairs[step], step + 1 == order.count);
-        }
     }
-
-    StaticPlan plan;
-
-private:
-    struct Strided {
-        IndexSet indices = 0;
-        Size strides[max_static_indices]{};
-    };
-
-    constexpr void read_operand(const Formula& formula, const Node& node, const Layout* layouts) {
-        Strided& input = node.argument == 0 ? target_ : inputs_[network_.count];
-        input.indices = node.free;
-        for (const int index : Members{node.free}) {
-            input.strides[index] = stride_along(formula, node, index, layouts, network_.extents);
-        }
-        if (node.argument == 0) {
-            network_.kept = node.free;
-        } else {
-            plan.operands[plan.tensors++] = node.argument;
-            network_.operands[network_.count++] = node.free;
-        }
-    }
-
-    /// A temporary runs fastest along the longest index that an input has contiguous.
-    constexpr int best_row(IndexSet indices, const Strided& left, const Strided& right) const {
-        int best = -1;
-        Size best_score = 0;
-        for (const int index : Members{indices}) {
-            const bool contiguous = left.strides[index] <= 1 && right.strides[index] <= 1;
-            const Size score = network_.extents[index] * (contiguous ? 4 : 1);
-            best = score > best_score ? index : best;
-            best_score = score > best_score ? score : best_score;
-        }
-        return best;
-    }
-
-    constexpr void add_step(int number, const Pair& pair, bool last) {
-        const Strided& left = inputs_[pair.left];
-        const Strided& right = inputs_[pair.right];
-        Strided& out = inputs_[plan.tensors + number];
-        const int row = best_row(pair.result, left, right);
-        if (last) {
-            out = target_;
-        } else {
-            out.indices = pair.result;
-            Size size = row < 0 ? 1 : network_.extents[row];
-            for (const int index : Members{pair.result}) {
-                out.strides[index] = index == row ? 1 : size;
-                size *= index == row ? 1 : network_.extents[index];
-            }
-            plan.offsets[number + 1] = plan.offsets[number] + size;
-        }
-        StaticStep& step = plan.steps[number];
-        step.left = pair.left;
-        step.right = pair.right;
-        const auto loop = [&](int index) {
-            return StaticStep::Loop{network_.extents[index], out.strides[index], left.strides[index],
-                                    right.strides[index]};
-        };
-        for (const int index : Members{pair.result}) {
-            (index == row ? step.row : step.loops[step.count++]) = loop(index);
-        }
-        step.kept = step.count;
-        for (const int index : Members{(left.indices | right.indices) & ~pair.result}) {
-            step.loops[step.count++] = loop(index);
-        }
-    }
-
-    Network network_;
-    Strided target_;
-    Strided inputs_[2 * max_exact_operands];
 };
 
-template <StaticStep S, int Depth, class T>
-[[gnu::always_inline]] inline void sum_row(T* __restrict row, const T* left, const T* right) {
+#if defined(__AVX__)
+inline constexpr std::size_t static_vector_bytes = 32;
+#else
+inline constexpr std::size_t static_vector_bytes = 16;
+#endif
+
+template <StaticStep S, int Depth, class L, std::size_t Count, class T>
+[[gnu::always_inline]] inline void sum_row(typename L::Type (&row)[Count], const T* left, const T* right) {
     if constexpr (Depth == S.count) {
-#pragma GCC unroll 16
-        for (Size k = 0; k < S.row.extent; ++k) {
-            row[k] += left[k * S.row.left] * right[k * S.row.right];
+        constexpr Size width = sizeof(row[0]) / sizeof(T);
+#pragma GCC unroll 8
+        for (std::size_t k = 0; k < Count; ++k, left += width * S.row.left, right += width * S.row.right) {
+            row[k] += L::template read<S.row.left>(left) * L::template read<S.row.right>(right);
         }
     } else {
         constexpr StaticStep::Loop loop = S.loops[Depth];
 #pragma GCC unroll 4
         for (Size k = 0; k < loop.extent; ++k) {
-            sum_row<S, Depth + 1>(row, left + k * loop.left, right + k * loop.right);
+            sum_row<S, Depth + 1, L>(row, left + k * loop.left, right + k * loop.right);
         }
     }
 }
 
+/// The last `Rest` entries of a row, in the widest registers that they fill.
+template <StaticStep S, bool Accumulate, Size Rest, class T>
+[[gnu::always_inline]] inline void run_static_row(T* out, const T* left, const T* right, T factor) {
+    constexpr std::size_t widest = static_vector_bytes / sizeof(T);
+    constexpr Size width = Rest < Size{widest} ? std::bit_floor(std::size_t{Rest}) : widest;
+    constexpr Size count = Rest / width < 8 ? Rest / width : 8;
+    using L = Lanes<T, width>;
+    typename L::Type row[count]{};
+    sum_row<S, S.kept, L>(row, left, right);
+#pragma GCC unroll 8
+    for (Size k = 0; k < count; ++k, out += width * S.row.out) {
+        L::template write<S.row.out>(out, Accumulate ? L::template read<S.row.out>(out) + factor * row[k]
+                                                     : factor * row[k]);
+    }
+    if constexpr (constexpr Size done = count * width; done < Rest) {
+        run_static_row<S, Accumulate, Rest - done>(out, left + done * S.row.left, right + done * S.row.right,
+                                                   factor);
+    }
+}
+
 template <StaticStep S, bool Accumulate, int Depth, class T>
-[[gnu::always_inline]] inline void run_static_step(T* __restrict out, const T* left, const T* right, T factor) {
+[[gnu::always_inline]] inline void run_static_step(T* __restrict out, const T* left, const T* right,
+                                                   T factor) {
     if constexpr (Depth == S.kept) {
-        T row[S.row.extent]{};
-        sum_row<S, Depth>(row, left, right);
-#pragma GCC unroll 16
-        for (Size k = 0; k < S.row.extent; ++k) {
-            out[k * S.row.out] = Accumulate ? out[k * S.row.out] + factor * row[k] : factor * row[k];
-        }
+        run_static_row<S, Accumulate, S.row.extent>(out, left, right, factor);
     } else {
         constexpr StaticStep::Loop loop = S.loops[Depth];
         for (Size k = 0; k < loop.extent; ++k) {
@@ -208,7 +112,8 @@ public:
     }
 
     [[gnu::always_inline]] static void run(const Call& call) {
-        T factor = F.nodes[first_factor - 1].negated == (F.summary.assignment == Assignment::subtract) ? 1 : -1;
+        T factor =
+            F.nodes[first_factor - 1].negated == (F.summary.assignment == Assignment::subtract) ? 1 : -1;
 #pragma GCC unroll 16
         for (const Node& node : std::span(F.nodes).subspan(first_factor)) {
             factor *= node.kind == NodeKind::number ? *static_cast<const T*>(call.data[node.argument]) : 1;
@@ -234,10 +139,10 @@ private:
                                                  std::integer_sequence<int, Steps...> /*steps*/) {
         constexpr int last = plan.tensors - 2;
         alignas(64) T temporaries[plan.offsets[last] + 1];
-        (run_static_step<plan.steps[Steps], Steps == last && F.summary.assignment != Assignment::assign, 0>(
-             Steps == last ? static_cast<T*>(data[0]) : temporaries + plan.offsets[Steps],
-             input<plan.steps[Steps].left>(data, temporaries), input<plan.steps[Steps].right>(data, temporaries),
-             Steps == last ? factor : T{1}),
+        (run_static_step < plan.steps[Steps], Steps == last && F.summary.assignment != Assignment::assign,
+         0 > (Steps == last ? static_cast<T*>(data[0]) : temporaries + plan.offsets[Steps],
+              input<plan.steps[Steps].left>(data, temporaries),
+              input<plan.steps[Steps].right>(data, temporaries), Steps == last ? factor : T{1}),
          ...);
     }
 };

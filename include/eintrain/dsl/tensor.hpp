@@ -9,6 +9,13 @@
 
 namespace eintrain {
 
+namespace detail {
+
+/// Asks the system to back a large block with huge pages, which spare strided walks their TLB misses.
+void advise_huge_pages(void* block, std::size_t bytes);
+
+} // namespace detail
+
 /// The extents of a `Tensor` that its type fixes. `dynamic` leaves one open, and an empty list all.
 template <std::ptrdiff_t... Sizes>
 struct Extents {
@@ -16,7 +23,8 @@ struct Extents {
     static constexpr bool all_static = count > 0 && ((Sizes != dynamic) && ...);
 
     template <class T>
-    using FixedArray = xt::xtensor_fixed<T, xt::xshape<static_cast<std::size_t>(Sizes)...>, xt::layout_type::row_major, false>;
+    using FixedArray = xt::xtensor_fixed<T, xt::xshape<static_cast<std::size_t>(Sizes)...>,
+                                         xt::layout_type::row_major, false>;
 
     /// The extent of a mode, and its row-major stride if the type fixes that too.
     static constexpr detail::Layout layout(std::size_t mode) {
@@ -49,7 +57,8 @@ public:
         if constexpr (resizable && Static::count > 0) {
             Shape shape;
             for (std::size_t mode = 0; mode < N; ++mode) {
-                shape[mode] = static_cast<std::size_t>(std::max<std::ptrdiff_t>(static_layout(mode).extent, 0));
+                shape[mode] =
+                    static_cast<std::size_t>(std::max<std::ptrdiff_t>(static_layout(mode).extent, 0));
             }
             array_.resize(shape);
         }
@@ -106,6 +115,7 @@ private:
         check_shape(shape);
         if constexpr (resizable) {
             array_.resize(shape, true);
+            detail::advise_huge_pages(data(), size() * sizeof(T));
         }
     }
 
@@ -144,10 +154,12 @@ template <std::size_t M, Scalar T, std::size_t N>
 Tensor<T, M> reshaped(Tensor<T, N> tensor, const std::array<std::size_t, M>& shape) {
     using Array = typename Tensor<T, M>::Array;
     typename Array::inner_strides_type strides{};
-    if (const auto size = xt::compute_strides(shape, xt::layout_type::row_major, strides); size != tensor.size()) {
+    if (const auto size = xt::compute_strides(shape, xt::layout_type::row_major, strides);
+        size != tensor.size()) {
         detail::fail("{} entries cannot take a shape of {} entries", tensor.size(), size);
     }
-    return Array(std::move(tensor.array().storage()), typename Array::inner_shape_type(shape), std::move(strides));
+    return Array(std::move(tensor.array().storage()), typename Array::inner_shape_type(shape),
+                 std::move(strides));
 }
 
 } // namespace eintrain

@@ -30,10 +30,12 @@ constexpr std::array<bool, sizeof...(Tags) + 1> find_open(TypeList<Tags...> /*ta
 }
 
 template <class X, class... Tags, std::size_t... Positions, class... Except>
-auto open_tags(TypeList<Tags...> /*tags*/, std::index_sequence<Positions...> /*positions*/, TypeList<Except...> /*except*/) {
+auto open_tags(TypeList<Tags...> /*tags*/, std::index_sequence<Positions...> /*positions*/,
+               TypeList<Except...> /*except*/) {
     [[maybe_unused]] constexpr auto open = find_open<X>(TypeList<Tags...>{});
-    return (TypeList<>{} + ... +
-            std::conditional_t<open[Positions] && all_differ(TypeList<Tags, Except...>{}), TypeList<Tags>, TypeList<>>{});
+    return (TypeList<>{} + ... + std::conditional_t < open[Positions] &&
+                all_differ(TypeList<Tags, Except...>{}),
+            TypeList<Tags>, TypeList < >> {});
 }
 
 /// The indices that occur just once in a term of X, in the order in which they appear.
@@ -78,7 +80,8 @@ struct Unfolding {
 
 template <class T, class RowTags, class ColumnTags, class X>
 auto unfold(RowTags rows, ColumnTags columns, const X& expression) {
-    static_assert(all_differ(RowTags{} + ColumnTags{}), "eintrain: an index stands twice among the rows and columns");
+    static_assert(all_differ(RowTags{} + ColumnTags{}),
+                  "eintrain: an index stands twice among the rows and columns");
     auto tensor = evaluate_as<T>(rows + columns, expression);
     Unfolding<T, RowTags::size, ColumnTags::size> unfolding;
     std::array<std::size_t, 2> sides{1, 1};

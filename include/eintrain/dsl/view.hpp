@@ -61,7 +61,8 @@ struct ShapeTraits<xt::fixed_shape<Sizes...>> {
 template <class X>
 concept StridedXtensor = xt::has_data_interface<X>::value && requires(X& array) {
     array.strides();
-    requires std::is_same_v<typename X::value_type, std::remove_const_t<typename X::storage_type::value_type>>;
+    requires std::is_same_v<typename X::value_type,
+                            std::remove_const_t<typename X::storage_type::value_type>>;
 };
 
 /// The handle is a nested struct, so that argument-dependent lookup does not find xtensor's functions.
