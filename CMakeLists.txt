@@ -51,6 +51,7 @@ target_link_libraries(eintrain PUBLIC xtensor Boost::headers fmt::fmt PRIVATE xt
 target_compile_options(eintrain PRIVATE $<$<CONFIG:>:-O2>)
 
 add_subdirectory(dsl)
+add_subdirectory(solvers)
 
 if(EINTRAIN_BUILD_TESTS)
     enable_testing()

@@ -17,7 +17,15 @@ target_sources(eintrain PRIVATE
     schedule/lower.cpp
     schedule/product.cpp
     schedule/schedule.cpp
-    schedule/symmetry.cpp)
+    schedule/symmetry.cpp
+    sparse/evaluate.cpp
+    sparse/factorise.cpp
+    sparse/gather.cpp
+    sparse/meetings.cpp
+    sparse/multiply.cpp
+    sparse/pattern.cpp
+    sparse/pieces.cpp
+    sparse/store.cpp)
 
 # The kernels are compiled once for each instruction set, optimised in every build type.
 function(eintrain_kernels name)

@@ -1,5 +1,6 @@
 // Writes a plan as text and as a drawing.
 #include "schedule/schedule.hpp"
+#include "sparse/multiply.hpp"
 #include "spelling.hpp"
 
 #include <eintrain/dsl/explain.hpp>
@@ -96,6 +97,10 @@ Explanation explain_call(const Call& call, Route route) {
         plan.extents +=
             fmt::format("{}{} = {}", index > 0 ? ", " : "", index_text(call, index), call.extents[index]);
     }
+    if (call.formula->summary.sparse_operands > 0) {
+        run_sparse(call, &plan);
+        return plan;
+    }
     if (route == Route::direct_nest) {
         plan.flops = direct_flops(call);
         plan.steps.push_back({Kernel::direct_nest, plan.formula, plan.flops, 0});
@@ -121,9 +126,9 @@ Explanation explain_call(const Call& call, Route route) {
 } // namespace detail
 
 std::string_view name(Kernel kernel) {
-    constexpr std::string_view names[] = {"static nest",  "direct nest", "loops",   "tiles", "fused tiles",
-                                          "dots",         "fused dots",  "gemm",    "syrk",  "pair products",
-                                          "unpack pairs", "function",    "convert", "pieces"};
+    constexpr std::string_view names[] = {"static nest",  "direct nest", "loops",   "tiles",  "fused tiles",
+                                          "dots",         "fused dots",  "gemm",    "syrk",   "pair products",
+                                          "unpack pairs", "function",    "convert", "pieces", "gather"};
     return names[static_cast<int>(kernel)];
 }
 

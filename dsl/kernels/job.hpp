@@ -50,12 +50,38 @@ inline constexpr Size scratch_bytes = Size{4} << 20U;
 /// The longest `outer` side that `tiles` takes.
 inline constexpr Size max_outer = 128;
 
+/// A row of a tensor, and where its list begins on the next level. A last link ends the list before it.
+struct GatherLink {
+    Size offset;
+    Size first;
+};
+
+/// out(row, n) = alpha * sum over the row's groups of y(group, n) * sum over the group's entries of
+/// values[entry.first] * x(entry, n), for n from `begin` to `end`. Without y, a row has at most one group.
+template <class T>
+struct GatherJob {
+    T* out;
+    const T* x;
+    const T* y;
+    const T* values;
+    T alpha;
+    bool accumulate;
+    const GatherLink* rows;
+    Size row_count;
+    const GatherLink* groups;
+    const GatherLink* entries;
+    Size begin;
+    Size end;
+    Size lines; ///< how many rows x and y have
+};
+
 template <class T>
 struct KernelSet {
     void (*loops)(const Job<T>&);
     void (*tiles)(const Job<T>&);
     void (*dots)(const Job<T>&);
     void (*pair_products)(const Job<T>&);
+    void (*gather)(const GatherJob<T>&);
 };
 
 /// The kernels of one instruction set.

@@ -8,20 +8,38 @@
 
 namespace eintrain {
 
-std::size_t truncated_rank(std::span<const double> singular_values, const Truncation& truncation) {
-    if (!(truncation.tolerance >= 0) || truncation.max_rank == 0) {
-        detail::fail("a truncation needs a tolerance of 0 or more and a rank of 1 or more, not {} and {}",
-                     truncation.tolerance, truncation.max_rank);
+std::vector<std::size_t> detail::kept_ranks(const std::vector<std::vector<double>>& groups,
+                                            const Truncation& truncation) {
+    if (!(truncation.tolerance >= 0) || truncation.max_rank == 0 || truncation.max_group == 0) {
+        fail("a truncation needs a tolerance of 0 or more, not {}, and ranks of 1 or more",
+             truncation.tolerance);
     }
-    const double allowed = truncation.tolerance * detail::Lapack<double>::norm(singular_values);
-    std::size_t rank = singular_values.size();
-    for (double dropped = 0; rank > 1; --rank) {
-        dropped = std::hypot(dropped, singular_values[rank - 1]);
-        if (dropped > allowed) {
+    std::vector<std::pair<double, std::size_t>> sorted;
+    double length = 0;
+    for (std::size_t group = 0; group < groups.size(); ++group) {
+        length = std::hypot(length, Lapack<double>::norm(groups[group]));
+        for (const double value : groups[group]) {
+            sorted.emplace_back(value, group);
+        }
+    }
+    std::ranges::stable_sort(sorted, std::greater{}, &std::pair<double, std::size_t>::first);
+    std::size_t needed = sorted.size();
+    for (double dropped = 0; needed > 1; --needed) {
+        dropped = std::hypot(dropped, sorted[needed - 1].first);
+        if (dropped > truncation.tolerance * length) {
             break;
         }
     }
-    return std::min(rank, truncation.max_rank);
+    std::vector<std::size_t> ranks(groups.size());
+    std::vector<std::size_t> spares(groups.size());
+    for (std::size_t place = 0, total = 0; place < sorted.size() && total < truncation.max_rank; ++place) {
+        const std::size_t group = sorted[place].second;
+        if (ranks[group] < truncation.max_group && (place < needed || spares[group]++ < truncation.spare)) {
+            ++ranks[group];
+            ++total;
+        }
+    }
+    return ranks;
 }
 
 namespace detail {
@@ -140,7 +158,7 @@ auto Lapack<T>::svd(Matrix matrix, const Truncation& truncation) -> Svd<Matrix, 
                          result.right.data(), result.left.data());
     }
     const std::vector<double> values(result.values.values().begin(), result.values.values().end());
-    if (const std::size_t rank = truncated_rank(values, truncation); rank < inner) {
+    if (const std::size_t rank = kept_ranks({values}, truncation).front(); rank < inner) {
         result.left(i, k) = result.left(i, range(k, 0, rank));
         result.values(k) = result.values(range(k, 0, rank));
         result.right(k, j) = result.right(range(k, 0, rank), j);

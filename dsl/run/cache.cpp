@@ -1,5 +1,6 @@
 // Keeps the programs of recent calls, so that a loop plans once.
 #include "../schedule/schedule.hpp"
+#include "../sparse/multiply.hpp"
 #include "execute.hpp"
 
 #include <eintrain/dsl/error.hpp>
@@ -78,6 +79,9 @@ std::shared_ptr<const Program> program_for(const Call& call) {
 } // namespace
 
 void run(const Call& call) {
+    if (call.formula->summary.sparse_operands > 0) {
+        return run_sparse(call);
+    }
     thread_local Memory kept;
     const auto program = program_for(call);
     Memory memory = std::exchange(kept, {});
@@ -107,7 +111,7 @@ void lay_out_new_target(const Call& call) {
              bytes, static_cast<double>(memory_limit()));
     }
     constexpr double worth_checking_first = 0x1p16;
-    if (bytes > worth_checking_first) {
+    if (bytes > worth_checking_first && formula.summary.sparse_operands == 0) {
         check_memory(*program_for(call));
     }
 }
@@ -123,6 +127,9 @@ Prepared& Prepared::operator=(Prepared&& other) noexcept = default;
 Prepared::~Prepared() = default;
 
 void Prepared::prepare(const Call& call) {
+    if (call.formula->summary.sparse_operands > 0) {
+        return;
+    }
     if (const Signature signature(call); !state_->entry.matches(signature)) {
         state_->entry.fill(call, signature);
     }
@@ -131,7 +138,7 @@ void Prepared::prepare(const Call& call) {
 
 void Prepared::run(const Call& call) {
     prepare(call);
-    execute(*state_->entry.program, call, state_->memory);
+    state_->entry.program ? execute(*state_->entry.program, call, state_->memory) : run_sparse(call);
 }
 
 } // namespace eintrain::detail

@@ -9,5 +9,6 @@
 #include <eintrain/dsl/letters.hpp>
 #include <eintrain/dsl/plan.hpp>
 #include <eintrain/dsl/settings.hpp>
+#include <eintrain/dsl/sparse.hpp>
 #include <eintrain/dsl/tensor.hpp>
 #include <eintrain/dsl/view.hpp>

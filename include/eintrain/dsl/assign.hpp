@@ -25,7 +25,7 @@ struct Compiled {
     static constexpr bool reads_extents_inline = has_direct_nest && !needs_inference(formula);
 
     using Bound = Arguments<F.summary.precision, F.summary.operands, F.mode_count, F.summary.functions,
-                            F.summary.indices>;
+                            F.summary.indices, F.summary.sparse_operands>;
 
     [[gnu::always_inline]] static Call call_of(Bound& bound, const IndexName* names) {
         return {&formula, names, bound.data, bound.layouts, bound.extents, bound.functions};
@@ -74,12 +74,16 @@ class Binding {
     using Description = Described<A, Target, X>;
     using Code = Compiled<Description::formula, FunctionsIn<X>>;
 
+    /// A sparse target is replaced by the compiled half.
+    static constexpr bool may_resize =
+        A == Assignment::assign && Target::resizable && Target::storage == Storage::dense;
+
 public:
     [[gnu::always_inline]] Binding(const Target& target, const X& expression) : target_(target) {
         target.collect(bound_);
         expression.collect(bound_);
         Code::bind(bound_, Description::names.data());
-        if constexpr (A == Assignment::assign && Target::resizable) {
+        if constexpr (may_resize) {
             resizes_ =
                 !fits(Code::formula, bound_.layouts, bound_.extents) || !target.operand().has_storage();
             if (resizes_) {
@@ -94,7 +98,7 @@ public:
 
     /// `kernels` runs what the formula's own nests do not take. If it throws, the target keeps its shape.
     [[gnu::always_inline]] void run(const auto& kernels) {
-        if constexpr (A == Assignment::assign && Target::resizable) {
+        if constexpr (may_resize) {
             if (resizes_) {
                 // The operands may point into the old storage, so it goes last.
                 auto fresh = Target::Operand::uninitialised(bound_.layouts);
@@ -173,6 +177,7 @@ struct ScalarTarget {
     static constexpr bool is_expression = true;
     static constexpr bool writable = true;
     static constexpr bool resizable = false;
+    static constexpr Storage storage = Storage::dense;
     Value* value;
 
     static constexpr void describe(Draft& draft, bool /*resizing*/) {

@@ -3,9 +3,34 @@
 
 #include <eintrain/dsl/extents.hpp>
 
+#include <array>
 #include <cstdint>
+#include <memory>
+
+namespace eintrain {
+class Pattern;
+} // namespace eintrain
 
 namespace eintrain::detail {
+
+/// The positions of a mode that a subscript names. Step 0 fixes the mode.
+struct Slice {
+    Size begin;
+    Size step;
+    Size length;
+};
+
+inline constexpr std::size_t max_sparse_order = 12;
+
+/// What `Call::data` points to for a sparse operand.
+struct SparseOperand {
+    const std::shared_ptr<const Pattern>* pattern; ///< null if it has no shape yet
+    const void* values;
+    Storage storage;
+    const void* tensor;
+    void (*replace)(const void* tensor, const std::shared_ptr<const Pattern>& pattern, const void* values);
+    Slice slices[max_sparse_order];
+};
 
 /// An elementwise function, as the compiled half sees it: a loop over contiguous entries.
 struct BoundFunction {
@@ -24,7 +49,8 @@ struct Call {
 };
 
 /// What an expression's leaves hand over, in the order in which they were described.
-template <Precision P, std::size_t Operands, std::size_t Modes, std::size_t Functions, std::size_t Indices>
+template <Precision P, std::size_t Operands, std::size_t Modes, std::size_t Functions, std::size_t Indices,
+          std::size_t Sparse>
 struct Arguments { // NOLINT(*-member-init): filled by `collect`; zeroing would cost small calls their speed
     static constexpr Precision precision = P;
 
@@ -34,14 +60,17 @@ struct Arguments { // NOLINT(*-member-init): filled by `collect`; zeroing would 
         Layout layouts[Modes + 1];
     };
     BoundFunction functions[Functions + 1];
+    std::array<SparseOperand, Sparse> sparse;
     Size extents[Indices + 1];
     int operand_count = 0;
     int mode_count = 0;
     int function_count = 0;
+    int sparse_count = 0;
 
     Arguments() {} // NOLINT(*-member-init, *-use-equals-default)
 
     void add_operand(const void* address) { data[operand_count++] = const_cast<void*>(address); }
+    void add_sparse(const SparseOperand& operand) { add_operand(&(sparse[sparse_count++] = operand)); }
     void add_mode(Size extent, Size stride) { layouts[mode_count++] = {extent, stride}; }
     void add_function(BoundFunction function) { functions[function_count++] = function; }
     void add_number(std::complex<double> value) {

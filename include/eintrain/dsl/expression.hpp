@@ -10,6 +10,8 @@
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/unpack.hpp>
 
+#include <algorithm>
+
 namespace eintrain {
 
 namespace hana = boost::hana;
@@ -24,14 +26,21 @@ template <class Value, class X>
 Value evaluate_scalar(const X& expression);
 
 /// An expression that keeps no index converts to its value.
-template <class Derived, ScalarKind Kind>
+template <class Derived, ScalarKind Kind, Storage S = Storage::dense>
 struct NodeBase {
+    static constexpr Storage storage = S; ///< in which the value keeps its sparsity
     static constexpr bool is_expression = true;
     static constexpr ScalarKind scalar = Kind;
     using value_type = ScalarType<Kind.precision, Kind.complex>;
 
     operator value_type() const { return evaluate_scalar<value_type>(static_cast<const Derived&>(*this)); }
 };
+
+/// A product is as sparse as its sparsest factor, and a sum as dense as its densest term.
+template <class... Nodes>
+inline constexpr Storage sparsest = std::max({Nodes::storage...});
+template <class... Nodes>
+inline constexpr Storage densest = std::min({Nodes::storage...});
 
 template <class Tags, class Functions>
 struct Parts {
@@ -88,7 +97,7 @@ void collect_all(const Children& children, Arguments& arguments) {
 }
 
 template <class... Terms>
-struct Sum : NodeBase<Sum<Terms...>, (Terms::scalar | ...)> {
+struct Sum : NodeBase<Sum<Terms...>, (Terms::scalar | ...), densest<Terms...>> {
     hana::basic_tuple<Terms...> children;
 
     static constexpr void describe(Draft& draft) { describe_terms<Terms...>(draft); }
@@ -97,7 +106,7 @@ struct Sum : NodeBase<Sum<Terms...>, (Terms::scalar | ...)> {
 };
 
 template <class... Factors>
-struct Product : NodeBase<Product<Factors...>, (Factors::scalar | ...)> {
+struct Product : NodeBase<Product<Factors...>, (Factors::scalar | ...), sparsest<Factors...>> {
     hana::basic_tuple<Factors...> children;
 
     static constexpr void describe(Draft& draft) { (Factors::describe(draft), ...); }
@@ -138,7 +147,7 @@ struct Delta : NodeBase<Delta<First, Second, Sized>, ScalarKind{}> {
 
 /// A node that only changes how its child is described. `How::describe<X>` says in which way.
 template <class How, class X>
-struct Marked : NodeBase<Marked<How, X>, X::scalar> {
+struct Marked : NodeBase<Marked<How, X>, X::scalar, X::storage> {
     X child;
 
     static constexpr void describe(Draft& draft) { How::template describe<X>(draft); }

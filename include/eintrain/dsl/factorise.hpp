@@ -1,5 +1,6 @@
 // Factorisations, linear systems and norms of any expression.
-// Results have the row indices first and the column indices last, in the order given.
+// Results have the row indices first and the column indices last, in the order given. The factors of a
+// sparse expression are stored as it is, and computed for each independent group of rows and columns.
 #pragma once
 
 #include <eintrain/dsl/unfold.hpp>
@@ -9,10 +10,16 @@
 
 namespace eintrain {
 
+/// For a limit that does not apply.
+inline constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
 /// How many singular values to keep. At least one stays, unless the input is empty.
 struct Truncation {
     double tolerance = 0; ///< the largest relative error, in the Frobenius norm
-    std::size_t max_rank = std::numeric_limits<std::size_t>::max();
+    std::size_t max_rank = unlimited;
+    // These two hold for each independent group of a sparse input. A dense input is one group.
+    std::size_t spare = 0; ///< how many values to keep beyond those that the tolerance needs
+    std::size_t max_group = unlimited;
 };
 
 struct LstsqOptions {
@@ -25,6 +32,21 @@ template <class Q, class R>
 struct Qr {
     Q q;
     R r;
+};
+
+/// input = q(rows…, k) c(k, columns…)
+template <class Q, class C>
+struct Qc {
+    Q q;
+    C c;
+};
+
+/// The same, with qᵀ diag(ω²) q = diag(β²).
+template <class Q, class C, class Beta>
+struct WeightedQc {
+    Q q;
+    C c;
+    Beta beta;
 };
 
 /// input ≈ left(rows…, k) values(k) right(k, columns…)
@@ -42,10 +64,11 @@ struct Eigh {
     Vectors vectors;
 };
 
-/// How many of these singular values, largest first, a truncation keeps.
-std::size_t truncated_rank(std::span<const double> singular_values, const Truncation& truncation);
-
 namespace detail {
+
+/// How many singular values a truncation keeps of each group. Those of a group come largest first.
+std::vector<std::size_t> kept_ranks(const std::vector<std::vector<double>>& groups,
+                                    const Truncation& truncation);
 
 /// The bridge to LAPACK. Each function throws if its input is not finite.
 template <class T>
@@ -60,6 +83,24 @@ struct Lapack {
     static Matrix lstsq(const Matrix& matrix, const Matrix& right_sides, const LstsqOptions& options);
     static RealOf<T> norm(std::span<const T> entries);
 };
+
+template <class T>
+struct SparseLapack {
+    using Factor = SparseFactor<T>;
+    using Values = Tensor<RealOf<T>, 1>;
+    using Weights = std::span<const RealOf<T>>;
+
+    static Qr<Factor, Factor> qr(const SparseMatrix<T>& matrix);
+    static Svd<Factor, Values, Factor> svd(const SparseMatrix<T>& matrix, const Truncation& truncation);
+    static Qc<SparseFactor<RealOf<T>>, Factor> sparse_qc(const SparseMatrix<T>& matrix);
+    static WeightedQc<Factor, Factor, Values> weighted_qc(const SparseMatrix<T>& matrix, Weights weights);
+    static WeightedQc<Tensor<T, 2>, Tensor<T, 2>, Values> weighted_qc(const Tensor<T, 2>& matrix,
+                                                                      Weights weights);
+};
+
+template <class X>
+using LapackFor = std::conditional_t<X::storage == Storage::dense, Lapack<typename X::value_type>,
+                                     SparseLapack<typename X::value_type>>;
 
 extern template struct Lapack<float>;
 extern template struct Lapack<double>;
@@ -89,8 +130,8 @@ auto solve_with(const A& matrix, const B& right_side, const auto& solver) {
 /// has entries, and R a diagonal that is not negative. For a zero input the inner size is 1.
 template <Expression X, class Rows, class Columns>
 auto qr(const X& expression, Split<Rows, Columns> split) {
-    const auto input = detail::unfold(expression, split);
-    auto [q, r] = detail::Lapack<typename X::value_type>::qr(input.matrix);
+    const auto input = detail::unfold_as<X::storage>(expression, split);
+    auto [q, r] = detail::LapackFor<X>::qr(input.matrix);
     return Qr<decltype(input.fold_rows(q)), decltype(input.fold_columns(r))>{
         input.fold_rows(std::move(q)), input.fold_columns(std::move(r))};
 }
@@ -99,17 +140,43 @@ auto qr(const X& expression, Split<Rows, Columns> split) {
 /// values, largest first, that the truncation allows.
 template <Expression X, class Rows, class Columns>
 auto svd(const X& expression, Split<Rows, Columns> split, const Truncation& truncation = {}) {
-    auto input = detail::unfold(expression, split);
-    auto [left, values, right] =
-        detail::Lapack<typename X::value_type>::svd(std::move(input.matrix), truncation);
+    auto input = detail::unfold_as<X::storage>(expression, split);
+    auto [left, values, right] = detail::LapackFor<X>::svd(std::move(input.matrix), truncation);
     return Svd<decltype(input.fold_rows(left)), decltype(values), decltype(input.fold_columns(right))>{
         input.fold_rows(std::move(left)), std::move(values), input.fold_columns(std::move(right))};
+}
+
+/// `auto [P, C] = sparse_qc(core(l, e, r), (l * e) | r)` (paper W, Def. 4.6). The `Selection` P picks
+/// exactly the rows that are not zero, and the `CooTensor` C holds them.
+template <Expression X, class Rows, class Columns>
+auto sparse_qc(const X& expression, Split<Rows, Columns> split) {
+    const auto input = detail::unfold_as<Storage::points>(expression, split);
+    auto [q, c] = detail::SparseLapack<typename X::value_type>::sparse_qc(input.matrix);
+    auto selection = input.template fold_rows<Storage::selection>(std::move(q));
+    return Qc<decltype(selection), decltype(input.fold_columns(c))>{std::move(selection),
+                                                                    input.fold_columns(std::move(c))};
+}
+
+/// `auto [W, D, beta] = weighted_qc(core(l, e, r), (l * e) | r, before(l) * omega(e))` (paper W, Lemma 5.3).
+/// W has orthonormal columns, as many as the numerical rank, and Wᵀ diag(ω²) W = diag(β²).
+template <Expression X, class Rows, class Columns, Expression Weight>
+auto weighted_qc(const X& expression, Split<Rows, Columns> split, const Weight& weight) {
+    using T = typename X::value_type;
+    const auto input = detail::unfold_as<X::storage>(expression, split);
+    // `+=` takes the extents from the target, so the weight may be constant along a row index.
+    Tensor<RealOf<T>, detail::TagsFor<Rows, X>::size> omega(input.rows);
+    [&]<class... Tags>(detail::TypeList<Tags...>) {
+        omega(Index<Tags>{}...) += weight;
+    }(detail::TagsFor<Rows, X>{});
+    auto [q, c, beta] = detail::SparseLapack<T>::weighted_qc(input.matrix, omega.values());
+    return WeightedQc<decltype(input.fold_rows(q)), decltype(input.fold_columns(c)), decltype(beta)>{
+        input.fold_rows(std::move(q)), input.fold_columns(std::move(c)), std::move(beta)};
 }
 
 /// `auto [values, vectors] = eigh(H(i, j), i | j)`, ascending. Throws unless the input is Hermitian.
 template <Expression X, class Rows, class Columns>
 auto eigh(const X& expression, Split<Rows, Columns> split) {
-    const auto input = detail::unfold(expression, split);
+    const auto input = detail::unfold_as<Storage::dense>(expression, split);
     auto [values, vectors] = detail::Lapack<typename X::value_type>::eigh(input.matrix);
     return Eigh<decltype(values), decltype(input.fold_rows(vectors))>{std::move(values),
                                                                       input.fold_rows(std::move(vectors))};
@@ -136,7 +203,8 @@ auto lstsq(const A& matrix, Split<Rows, Columns> /*split*/, const B& right_side,
 template <IndexGroup Group, Expression X>
 auto norm(Group /*indices*/, const X& expression) {
     using T = typename X::value_type;
-    return detail::Lapack<T>::norm(detail::evaluate_as<T>(detail::TagsFor<Group, X>{}, expression).values());
+    return detail::Lapack<T>::norm(
+        detail::evaluate_as<T, X::storage>(detail::TagsFor<Group, X>{}, expression).values());
 }
 
 /// The Frobenius norm over the indices that occur once in a term: `norm(A(i, j) * x(j) - b(i))`.
@@ -146,9 +214,10 @@ auto norm(const X& expression) {
 }
 
 /// The Frobenius norm of a whole tensor.
-template <class T, std::size_t N, class Static>
-RealOf<T> norm(const Tensor<T, N, Static>& tensor) {
-    return detail::Lapack<T>::norm(tensor.values());
+template <Operand X>
+    requires requires(const X& tensor) { tensor.values(); }
+auto norm(const X& tensor) {
+    return detail::Lapack<typename X::value_type>::norm(tensor.values());
 }
 
 } // namespace eintrain

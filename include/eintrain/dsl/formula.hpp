@@ -80,6 +80,7 @@ struct Summary {
     int indices = 0;
     int operands = 0;
     int functions = 0;
+    int sparse_operands = 0;
     std::uint64_t fingerprint = 0; ///< equal for formulas that differ only in their indices' names
 };
 

@@ -41,7 +41,8 @@ using ScalarOf = typename std::remove_cvref_t<Held>::value_type;
 
 /// `Held` is a reference to a borrowed operand, or the operand itself. There is one subscript a mode.
 template <class Held, class... Subscripts>
-class Indexed : public NodeBase<Indexed<Held, Subscripts...>, kind_of<ScalarOf<Held>>> {
+class Indexed : public NodeBase<Indexed<Held, Subscripts...>, kind_of<ScalarOf<Held>>,
+                                std::min(std::remove_cvref_t<Held>::storage, Storage::points)> {
 public:
     using Operand = std::remove_cvref_t<Held>;
 
@@ -79,6 +80,8 @@ public:
 
     static constexpr void describe(Draft& draft, [[maybe_unused]] bool resizing = false) {
         const int node = draft.open(NodeKind::tensor, Indexed::scalar);
+        draft.nodes[node].sparse = Indexed::storage != Storage::dense;
+        draft.summary.sparse_operands += int{draft.nodes[node].sparse};
         [[maybe_unused]] std::size_t mode = 0;
         (describe_mode<Subscripts>(draft, Operand::static_layout(mode++), resizing, TagsOf<Subscripts>{}),
          ...);
@@ -118,28 +121,44 @@ private:
     template <std::size_t... Modes>
     [[gnu::always_inline]] void collect_modes(auto& arguments,
                                               std::index_sequence<Modes...> /*modes*/) const {
-        Size offset = 0;
-        ((offset += collect_mode(arguments, Modes, hana::at_c<Modes>(subscripts_))), ...);
-        // An empty tensor may have no storage to point into.
-        arguments.add_operand(offset == 0 || operand_.data() == nullptr ? operand_.data()
-                                                                        : operand_.data() + offset);
+        if constexpr (Indexed::storage == Storage::dense) {
+            Size offset = 0;
+            ((offset += collect_mode(arguments, slice_of(Modes, hana::at_c<Modes>(subscripts_)),
+                                     operand_.stride(Modes))),
+             ...);
+            // An empty tensor may have no storage to point into.
+            arguments.add_operand(offset == 0 || operand_.data() == nullptr ? operand_.data()
+                                                                            : operand_.data() + offset);
+        } else {
+            SparseOperand sparse = operand_.as_operand();
+            ((sparse.slices[Modes] = slice_of(Modes, hana::at_c<Modes>(subscripts_))), ...);
+            const bool open =
+                arguments.operand_count == 0 && sparse.pattern == nullptr; // a target without a shape
+            (collect_mode(arguments, open ? Slice{0, 1, dynamic} : sparse.slices[Modes], 0), ...);
+            arguments.add_sparse(sparse);
+        }
     }
 
-    /// Returns how far the subscript moves the operand's first entry.
+    /// Returns how far the slice moves the operand's first entry.
+    [[gnu::always_inline]] static Size collect_mode(auto& arguments, Slice slice, Size stride) {
+        if (slice.step != 0) {
+            arguments.add_mode(slice.length, stride * slice.step);
+        }
+        return slice.begin * stride;
+    }
+
     template <class Subscript>
-    [[gnu::always_inline]] Size collect_mode(auto& arguments, std::size_t mode, Subscript subscript) const {
+    [[gnu::always_inline]] Slice slice_of(std::size_t mode, Subscript subscript) const {
         const auto extent = static_cast<Size>(operand_.extent(mode));
-        const Size stride = operand_.stride(mode);
         if constexpr (std::is_same_v<Subscript, At>) {
             check_position(mode, subscript.position, extent);
-            return subscript.position * stride;
+            return {subscript.position, 0, 1};
         } else if constexpr (is_range<Subscript>) {
             const Size length = checked_length(mode, subscript.begin, subscript.end, subscript.step, extent);
-            arguments.add_mode(length, length > 1 ? stride * subscript.step : 0);
-            return length > 0 ? subscript.begin * stride : 0;
+            return {length > 0 ? subscript.begin : 0, length > 1 && subscript.step != 0 ? subscript.step : 1,
+                    length};
         } else {
-            arguments.add_mode(extent, stride);
-            return 0;
+            return {0, 1, extent};
         }
     }
 

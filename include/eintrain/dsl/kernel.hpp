@@ -19,7 +19,8 @@ enum class Kernel : unsigned char {
     unpack_pairs,  ///< spreads a result over unordered pairs to the full target
     function,      ///< an elementwise function
     convert,       ///< between float and double
-    pieces         ///< one dense plan for each stored piece of a sparse operand
+    pieces,        ///< one dense plan for each stored piece of a sparse operand
+    gather         ///< a sparse operand's entries, one by one, against long dense rows
 };
 
 /// The kernel's name, as plans print it.

@@ -104,6 +104,7 @@ struct OwningOperand {
 template <class Derived>
 struct HandleOperand {
     static constexpr bool resizable = false;
+    static constexpr Storage storage = Storage::dense;
 
     template <class... Subscripts>
     auto operator()(Subscripts... subscripts) const {

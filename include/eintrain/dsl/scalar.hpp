@@ -20,6 +20,9 @@ concept Scalar = std::same_as<T, float> || std::same_as<T, double> || Complex<T>
 template <Scalar T>
 using RealOf = decltype(std::real(T{}));
 
+/// How an operand stores its entries.
+enum class Storage : unsigned char { dense, blocks, points, selection };
+
 namespace detail {
 
 /// Extents, strides and offsets. Signed, since views can run backwards.

@@ -43,7 +43,7 @@ constexpr bool is_static_product(const Formula& formula) {
     int tensors = 0;
     IndexSet once = formula.kept();
     IndexSet twice = 0;
-    bool plain = formula.summary.indices <= max_static_indices;
+    bool plain = formula.summary.indices <= max_static_indices && formula.summary.sparse_operands == 0;
     for (int id = 0; id < count && plain; ++id) {
         const Node& node = formula.nodes[id];
         const bool tensor = node.kind == NodeKind::tensor;

@@ -49,6 +49,7 @@ public:
                                      xt::xtensor<T, N, xt::layout_type::row_major>>;
 
     static constexpr std::ptrdiff_t static_order = N;
+    static constexpr Storage storage = Storage::dense;
     static constexpr bool resizable = !Static::all_static && N > 0;
     static constexpr detail::Layout static_layout(std::size_t mode) { return Static::layout(mode); }
 

@@ -1,14 +1,14 @@
 // Evaluates an expression into a new tensor or matrix, for the functions that take a whole expression.
 #pragma once
 
-#include <eintrain/dsl/tensor.hpp>
+#include <eintrain/dsl/sparse.hpp>
 
 namespace eintrain::detail {
 
-/// A new tensor with these indices, of the given entry type.
-template <class T, class... Tags, class X>
-Tensor<T, sizeof...(Tags)> evaluate_as(TypeList<Tags...> /*tags*/, const X& expression) {
-    Tensor<T, sizeof...(Tags)> result;
+/// A new tensor with these indices, of the given entry type and storage.
+template <class T, Storage S = Storage::dense, class... Tags, class X>
+auto evaluate_as(TypeList<Tags...> /*tags*/, const X& expression) {
+    StoredAs<T, sizeof...(Tags), sizeof...(Tags) == 0 ? Storage::dense : S> result;
     result(Index<Tags>{}...) = expression;
     return result;
 }
@@ -95,9 +95,55 @@ auto unfold(RowTags rows, ColumnTags columns, const X& expression) {
     return unfolding;
 }
 
-template <class X, class Rows, class Columns>
-auto unfold(const X& expression, Split<Rows, Columns> /*split*/) {
-    return unfold<typename X::value_type>(TagsFor<Rows, X>{}, TagsFor<Columns, X>{}, expression);
+/// A sparse tensor whose first modes are the rows.
+template <class T>
+struct SparseMatrix {
+    const Pattern* pattern;
+    std::span<const T> values;
+    std::size_t row_modes;
+    bool points;
+};
+
+template <class T>
+struct SparseFactor {
+    std::shared_ptr<const Pattern> pattern;
+    Tensor<T, 1> values;
+};
+
+/// The counterpart of `Unfolding` for a sparse expression. Its factors keep their modes apart.
+template <class T, std::size_t Rows, std::size_t Columns, Storage S>
+struct SparseUnfolding {
+    SparseTensor<T, Rows + Columns, S> tensor;
+    SparseMatrix<T> matrix{&tensor.pattern(), tensor.values(), Rows, S == Storage::points};
+    std::array<std::size_t, Rows> rows = [this] {
+        std::array<std::size_t, Rows> shape{};
+        std::copy_n(tensor.shape().begin(), Rows, shape.begin());
+        return shape;
+    }();
+
+    template <Storage As = S, class U>
+    static SparseTensor<U, Rows + 1, As> fold_rows(SparseFactor<U> factor) {
+        return {std::move(factor.pattern), std::move(factor.values)};
+    }
+    static SparseTensor<T, Columns + 1, S> fold_columns(SparseFactor<T> factor) {
+        return {std::move(factor.pattern), std::move(factor.values)};
+    }
+};
+
+/// Unfolds an expression in the given storage.
+template <Storage S, class X, class Rows, class Columns>
+auto unfold_as(const X& expression, Split<Rows, Columns> /*split*/) {
+    using T = typename X::value_type;
+    using RowTags = TagsFor<Rows, X>;
+    using ColumnTags = TagsFor<Columns, X>;
+    if constexpr (S == Storage::dense) {
+        return unfold<T>(RowTags{}, ColumnTags{}, expression);
+    } else {
+        static_assert(all_differ(RowTags{} + ColumnTags{}),
+                      "eintrain: an index stands twice among the rows and columns");
+        return SparseUnfolding<T, RowTags::size, ColumnTags::size, S>{
+            evaluate_as<T, S>(RowTags{} + ColumnTags{}, expression)};
+    }
 }
 
 } // namespace eintrain::detail

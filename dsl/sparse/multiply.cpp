@@ -1,0 +1,197 @@
+#include "multiply.hpp"
+
+#include "../spelling.hpp"
+
+#include <eintrain/dsl/describe.hpp>
+
+#include <fmt/format.h>
+
+namespace eintrain::detail {
+namespace {
+
+/// `out += number * factors…` as a dense formula, to be run on one region after another.
+class DenseFormula {
+public:
+    /// The last operand is the result.
+    DenseFormula(const SparseContext& context, std::span<const Pieces* const> operands, double scale,
+                 Assignment assignment)
+        : operands_(operands), names_(context.call.names), full_(scale), single_(static_cast<float>(scale)) {
+        const Summary& outer = context.call.formula->summary;
+        const Pieces& out = *operands.back();
+        const int end = static_cast<int>(operands.size()) + 3;
+        ScalarKind value{outer.precision};
+        IndexSet used = 0;
+        for (const Pieces* factor : operands.first(operands.size() - 1)) {
+            value.complex = value.complex || factor->scalar.complex;
+            used |= factor->indices;
+        }
+        add_operand(out);
+        nodes_.push_back({.kind = NodeKind::sum, .scalar = value, .end = end, .free = out.indices});
+        nodes_.push_back(
+            {.kind = NodeKind::product, .scalar = value, .end = end, .summed = used & ~out.indices});
+        for (const Pieces* factor : operands.first(operands.size() - 1)) {
+            add_operand(*factor);
+        }
+        nodes_.push_back({.kind = NodeKind::number, .end = end, .argument = static_cast<int>(data_.size())});
+        data_.push_back(outer.precision == Precision::full ? static_cast<void*>(&full_) : &single_);
+        layouts_.resize(modes_.size());
+        formula_ = {nodes_,
+                    modes_,
+                    slots_,
+                    {assignment, outer.precision, outer.indices, static_cast<int>(data_.size())}};
+        formula_.summary.fingerprint = fingerprint(formula_);
+    }
+
+    void run_on(const Region& region, std::span<const std::size_t> chosen) {
+        auto layout = layouts_.begin();
+        for (std::size_t argument = 0; argument < operands_.size(); ++argument) {
+            const std::size_t k = (argument == 0 ? operands_.size() : argument) - 1;
+            const Pieces& pieces = *operands_[k];
+            data_[argument] = pieces.data + pieces.offset_in(chosen[k], region) * pieces.scalar.bytes();
+            for (const int index : Members{pieces.indices}) {
+                extents_[index] = region[index].extent;
+                *layout++ = {region[index].extent, pieces.side(chosen[k], index).stride};
+            }
+        }
+        run({&formula_, names_, data_.data(), layouts_.data(), extents_.data(), nullptr});
+    }
+
+private:
+    void add_operand(const Pieces& pieces) {
+        const int first_mode = static_cast<int>(modes_.size());
+        for (const int index : Members{pieces.indices}) {
+            modes_.push_back({static_cast<int>(slots_.size()), static_cast<int>(slots_.size()) + 1});
+            slots_.push_back(index);
+        }
+        nodes_.push_back({.scalar = pieces.scalar,
+                          .conjugated = pieces.conjugated,
+                          .end = static_cast<int>(nodes_.size()) + 1,
+                          .argument = static_cast<int>(data_.size()),
+                          .first_mode = first_mode,
+                          .end_mode = static_cast<int>(modes_.size()),
+                          .free = pieces.indices});
+        data_.push_back(nullptr);
+    }
+
+    std::span<const Pieces* const> operands_;
+    const IndexName* names_;
+    double full_;
+    float single_;
+    std::vector<Node> nodes_;
+    std::vector<Mode> modes_;
+    std::vector<int> slots_;
+    std::vector<void*> data_;
+    std::vector<Layout> layouts_;
+    std::array<Size, max_indices> extents_{};
+    Formula formula_;
+};
+
+double volume_of(const Region& region, IndexSet indices) {
+    double volume = 1;
+    for (const int index : Members{indices}) {
+        volume *= static_cast<double>(region[index].extent);
+    }
+    return volume;
+}
+
+/// A region this small costs less than the look-up of its plan.
+constexpr double max_inline_volume = 24;
+
+/// Adds the product over a small region, on doubles, entry by entry.
+void multiply_inline(std::span<const Pieces* const> operands, std::span<const std::size_t> chosen,
+                     Region& region, IndexSet open, double scale) {
+    while (open != 0 && region[first_of(open)].extent == 1) {
+        open &= open - 1;
+    }
+    if (open == 0) {
+        const auto entry = [&](std::size_t k) -> double& {
+            return reinterpret_cast<double*>(operands[k]->data)[operands[k]->offset_in(chosen[k], region)];
+        };
+        for (std::size_t k = 0; k + 1 < operands.size(); ++k) {
+            scale *= entry(k);
+        }
+        entry(operands.size() - 1) += scale;
+        return;
+    }
+    Side& side = region[first_of(open)];
+    const Side whole = side;
+    for (; side.begin < whole.end(); ++side.begin) {
+        multiply_inline(operands, chosen, region, open & (open - 1), scale);
+    }
+    side = whole;
+}
+
+std::string pieces_text(const Call& call, const Pieces& pieces) {
+    std::string indices;
+    for (const int index : Members{pieces.indices}) {
+        indices += (indices.empty() ? "" : ",") + index_text(call, index);
+    }
+    return fmt::format("{}({})", pieces.dense ? "dense" : fmt::format("{} pieces", pieces.count()), indices);
+}
+
+} // namespace
+
+bool SparseContext::report(Kernel kernel, const Pieces& out, const PieceProduct& product,
+                           double points) const {
+    if (explanation == nullptr) {
+        return false;
+    }
+    std::string right;
+    for (const Pieces& factor : product.factors) {
+        right += (right.empty() ? "" : " * ") + pieces_text(call, factor);
+    }
+    explanation->steps.push_back(
+        {kernel, fmt::format("{} += {}", pieces_text(call, out), right), 2 * points, 0});
+    explanation->flops += 2 * points;
+    explanation->temporary_bytes += out.storage ? out.storage->size() : 0;
+    return true;
+}
+
+void set_zero(const SparseContext& context, const Pieces& out) {
+    if (context.explanation == nullptr) {
+        const std::array operands{&out};
+        DenseFormula formula(context, operands, 0, Assignment::assign);
+        for_each_meeting(operands, context.call.extents,
+                         [&](const Region& region, auto chosen) { formula.run_on(region, chosen); });
+    }
+}
+
+void multiply(const SparseContext& context, const Pieces& out, const PieceProduct& product, bool accumulate) {
+    if (multiply_by_gather(context, out, product, accumulate)) {
+        return;
+    }
+    std::vector<const Pieces*> operands = product.operands();
+    const bool once = std::ranges::all_of(operands, &Pieces::dense);
+    operands.push_back(&out);
+    IndexSet all = 0;
+    bool doubles = true;
+    for (const Pieces* operand : operands) {
+        all |= operand->indices;
+        doubles = doubles && operand->scalar.precision == Precision::full && !operand->scalar.complex;
+    }
+    // With dense factors, each piece of the result has one meeting, which can overwrite it.
+    bool assigns = !accumulate && once;
+    for (const int index : Members{all}) {
+        assigns = assigns && context.call.extents[index] > 0;
+    }
+    if (!accumulate && !assigns) {
+        set_zero(context, out);
+    }
+    DenseFormula formula(context, operands, product.scale, assigns ? Assignment::assign : Assignment::add);
+    double points = 0;
+    for_each_meeting(
+        operands, context.call.extents, [&](const Region& region, std::span<const std::size_t> chosen) {
+            const double volume = volume_of(region, all);
+            points += volume;
+            if (context.explanation != nullptr) {
+                return;
+            }
+            // The walk restores what the inline loops change.
+            doubles && !assigns && volume <= max_inline_volume
+                ? multiply_inline(operands, chosen, const_cast<Region&>(region), all, product.scale)
+                : formula.run_on(region, chosen);
+        });
+    context.report(Kernel::pieces, out, product, points);
+}
+
+} // namespace eintrain::detail

@@ -1,0 +1,171 @@
+// The algebra of trains, written once for every format.
+#pragma once
+
+#include <eintrain/dsl/settings.hpp>
+#include <eintrain/formats/block_sparse.hpp>
+#include <eintrain/formats/stacking.hpp>
+
+#include <cmath>
+
+namespace eintrain {
+
+/// One entry of the tensor.
+template <class F>
+double entry(const Train<F>& train, std::span<const std::size_t> position) {
+    using namespace indices;
+    if (position.size() != train.order()) {
+        detail::fail("a position in a train of order {} has {} numbers", train.order(), position.size());
+    }
+    Tensor<double, 1> row({1}, 1.0);
+    for (std::size_t site = 0; site < train.order(); ++site) {
+        if (position[site] >= train.dimension(site)) {
+            detail::fail("position {} is outside mode {}, which has dimension {}", position[site], site,
+                         train.dimension(site));
+        }
+        row(r) = row(l) * train.core(site)(l, at(position[site]), r);
+    }
+    return row(at(0));
+}
+
+/// The product of the cores before a bond, as a matrix (their modes, bond). If the centre is not before
+/// the bond, its columns are the left interface vectors of paper B, Def. 2.13.
+template <class F>
+Tensor<double, 2> left_interface(const Train<F>& train, std::size_t bond) {
+    using namespace indices;
+    Tensor<double, 2> interface({1, 1}, 1.0);
+    for (std::size_t site = 0; site < bond; ++site) {
+        interface(i * e, r) = interface(i, l) * train.core(site)(l, e, r);
+    }
+    return interface;
+}
+
+/// The product of the cores after a bond, as a matrix (bond, their modes).
+template <class F>
+Tensor<double, 2> right_interface(const Train<F>& train, std::size_t bond) {
+    using namespace indices;
+    Tensor<double, 2> interface({1, 1}, 1.0);
+    for (std::size_t site = train.order(); site-- > bond;) {
+        interface(l, e * j) = train.core(site)(l, e, r) * interface(r, j);
+    }
+    return interface;
+}
+
+/// All entries. Throws at once if they would pass the memory limit.
+template <class F>
+FullTensor full(const Train<F>& train) {
+    using namespace indices;
+    double entries = 1;
+    for (const std::size_t dimension : train.dimensions()) {
+        entries *= static_cast<double>(dimension);
+    }
+    if (entries * sizeof(double) > static_cast<double>(memory_limit())) {
+        detail::fail(
+            "the full tensor has {:.3g} entries, which is past the memory limit; see set_memory_limit",
+            entries);
+    }
+    const auto left = left_interface(train, train.order() / 2);
+    const auto right = right_interface(train, train.order() / 2);
+    FullTensor tensor = FullTensor::from_shape(train.dimensions());
+    Strided<double, 1>(tensor.data(), {tensor.size()})(i * j) = left(i, m) * right(m, j);
+    return tensor;
+}
+
+/// The Frobenius inner product. The trains may differ in format.
+template <class F, class G>
+double inner(const Train<F>& first, const Train<G>& second) {
+    using namespace indices;
+    detail::check_dimensions(first.dimensions(), second.dimensions());
+    using Overlap = StoredAs<double, 2, std::min(F::Core::storage, G::Core::storage)>;
+    Overlap overlap;
+    overlap(r, s) = first.core(0)(l, e, r) * second.core(0)(l, e, s);
+    for (std::size_t site = 1; site < first.order(); ++site) {
+        Overlap next;
+        next(r, s) = overlap(l, a) * first.core(site)(l, e, r) * second.core(site)(a, e, s);
+        overlap = std::move(next);
+    }
+    return overlap(r, r);
+}
+
+/// The Frobenius norm, by orthogonalisation, which neither squares nor cancels.
+template <class F>
+double norm(const Train<F>& train) {
+    using namespace indices;
+    if (F::takes_any_basis && train.centre()) {
+        return norm(train.core(*train.centre()));
+    }
+    typename F::Core core = train.core(0);
+    for (std::size_t site = 1; site < train.order(); ++site) {
+        typename F::Core next;
+        next(k, e, r) = qr(core(l, e, r), (l * e) | r).r(k, l) * train.core(site)(l, e, r);
+        core = std::move(next);
+    }
+    return norm(core);
+}
+
+template <class F>
+Train<F> operator*(double factor, Train<F> train) {
+    train.scale(factor);
+    return train;
+}
+
+/// The sum, whose ranks are the sums of the ranks (paper W, Lemma 4.5).
+template <class F>
+Train<F> operator+(const Train<F>& first, const Train<F>& second) {
+    detail::Stacking<F> sum(first, second);
+    for (std::size_t site = 0; site < first.order(); ++site) {
+        sum.add(site, 0, 0, first.core(site));
+        sum.add(site, 1, 1, second.core(site));
+    }
+    return std::move(sum).train();
+}
+
+template <class F>
+Train<F> operator-(const Train<F>& first, const Train<F>& second) {
+    return first + -1.0 * second;
+}
+
+/// The entrywise product, whose ranks are the products of the ranks.
+template <class F>
+Train<F> hadamard(const Train<F>& first, const Train<F>& second) {
+    using namespace indices;
+    detail::check_dimensions(first.dimensions(), second.dimensions());
+    if constexpr (std::is_same_v<F, BlockSparse>) {
+        // Only pairs of equal charge can meet, and the projection drops the others.
+        return project(hadamard(to_dense(first), to_dense(second)), first.format());
+    } else {
+        std::vector<typename F::Core> cores(first.order());
+        for (std::size_t site = 0; site < first.order(); ++site) {
+            cores[site](l * a, e, r * b) = first.core(site)(l, e, r) * second.core(site)(a, e, b);
+        }
+        return Train<F>(std::move(cores), first.format());
+    }
+}
+
+/// Rounds with one limit for each inner bond. The tolerance bounds the relative error of the whole tensor.
+template <class F>
+    requires F::can_round
+Train<F> round_to_ranks(Train<F> train, const std::vector<std::size_t>& max_ranks, double tolerance = 0) {
+    if (max_ranks.size() + 1 != train.order()) {
+        detail::fail("a train of order {} has {} ranks, not {}", train.order(), train.order() - 1,
+                     max_ranks.size());
+    }
+    const double share =
+        tolerance / std::sqrt(static_cast<double>(std::max<std::size_t>(max_ranks.size(), 1)));
+    const Direction direction = train.centre() == 0 ? Direction::right : Direction::left;
+    train.move_centre(direction == Direction::right ? 0 : max_ranks.size());
+    for (std::size_t step = 0; step < max_ranks.size(); ++step) {
+        const std::size_t bond = direction == Direction::right ? step : max_ranks.size() - 1 - step;
+        train.advance(direction, Truncation{.tolerance = share, .max_rank = max_ranks[bond]});
+    }
+    return train;
+}
+
+/// `round(train, {.tolerance = 1e-8})` or `round(train, {.max_rank = 10})`.
+template <class F>
+    requires F::can_round
+Train<F> round(Train<F> train, const Truncation& truncation) {
+    const std::vector<std::size_t> max_ranks(train.order() - 1, truncation.max_rank);
+    return round_to_ranks(std::move(train), max_ranks, truncation.tolerance);
+}
+
+} // namespace eintrain

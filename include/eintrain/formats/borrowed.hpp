@@ -1,0 +1,67 @@
+// How functions take points and values: from any container, with no copy.
+#pragma once
+
+#include <eintrain/dsl/view.hpp>
+
+#include <vector>
+
+namespace eintrain {
+
+/// Read-only doubles of order N, from a `Tensor`, a `view`, a strided xtensor or a `std::vector`.
+/// The source must outlive it.
+template <std::size_t N>
+struct Borrowed : Strided<const double, N> {
+    using Base = Strided<const double, N>;
+    using Base::Base;
+
+    /// Empty.
+    Borrowed() : Base(nullptr, {}) {}
+
+    template <class X>
+        requires(Operand<X> && X::storage == Storage::dense) ||
+                requires(const X& array) { array.dimension(); }
+    Borrowed(const X& source) : Base(strided(source)) {}
+
+    Borrowed(const std::vector<double>& source)
+        requires(N == 1)
+        : Base(source.data(), {source.size()}) {}
+
+private:
+    template <class X>
+    static Base strided(const X& source) {
+        if constexpr (Operand<X>) {
+            if (source.order() != N) {
+                detail::fail("a tensor of order {} stands where one of order {} is needed", source.order(),
+                             N);
+            }
+            std::array<std::size_t, N> shape{};
+            std::array<std::ptrdiff_t, N> strides{};
+            for (std::size_t mode = 0; mode < N; ++mode) {
+                shape[mode] = source.extent(mode);
+                strides[mode] = source.stride(mode);
+            }
+            return {source.data(), shape, strides};
+        } else {
+            return strided(view(source));
+        }
+    }
+};
+
+using VectorView = Borrowed<1>;
+using MatrixView = Borrowed<2>;
+
+/// A matrix with a row for each point and a column for each input.
+using Points = Borrowed<2>;
+
+/// `count` entries of a column, from row `first` on.
+inline VectorView column(const MatrixView& matrix, std::size_t position, std::size_t first = 0,
+                         std::size_t count = std::size_t(-1)) {
+    detail::check_position(1, static_cast<std::ptrdiff_t>(position),
+                           static_cast<std::ptrdiff_t>(matrix.extent(1)));
+    count = std::min(count, matrix.extent(0) - std::min(first, matrix.extent(0)));
+    const auto offset = static_cast<std::ptrdiff_t>(position) * matrix.stride(1) +
+                        static_cast<std::ptrdiff_t>(first) * matrix.stride(0);
+    return {count == 0 ? nullptr : matrix.data() + offset, {count}, {matrix.stride(0)}};
+}
+
+} // namespace eintrain

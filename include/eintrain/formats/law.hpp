@@ -1,0 +1,72 @@
+// The probability law of one input.
+#pragma once
+
+#include <eintrain/dsl/tensor.hpp>
+
+#include <string_view>
+#include <vector>
+
+namespace eintrain {
+
+/// The polynomials that are orthonormal under a law, in its standard variable t:
+/// scale[k+1] p(k+1) = (t − shift[k]) p(k) − scale[k] p(k−1), with p(0) = 1.
+struct Recurrence {
+    std::vector<double> shift;
+    std::vector<double> scale;
+};
+
+/// Points and weights that sum to 1.
+struct Quadrature {
+    Tensor<double, 1> points;
+    Tensor<double, 1> weights;
+};
+
+/// Each factory throws if a parameter is not finite, or out of range.
+class Law {
+public:
+    enum class Kind : unsigned char { uniform, normal, beta, gamma };
+
+    static Law uniform(double low = -1, double high = 1);
+    static Law normal(double mean = 0, double deviation = 1);
+
+    /// The density is (x − low)^(a−1) (high − x)^(b−1), up to a factor.
+    static Law beta(double a, double b, double low = -1, double high = 1);
+
+    /// The density is x^(shape−1) exp(−x / scale), up to a factor.
+    static Law gamma(double shape = 1, double scale = 1);
+
+    /// The law that the factory of this kind gives for these arguments.
+    static Law of(Kind kind, std::span<const double> parameters);
+
+    Kind kind() const { return kind_; }
+
+    /// The factory's arguments.
+    const std::vector<double>& parameters() const { return parameters_; }
+
+    /// The ends of the support, which may be infinite.
+    double low() const;
+    double high() const;
+
+    /// The standard variable is t = (x − centre) / width. It runs over [−1, 1] if the law is bounded.
+    double centre() const;
+    double width() const;
+
+    double density(double x) const;
+    Recurrence recurrence(std::size_t count) const;
+
+    /// Gauss's rule, exact for polynomials of degree below 2 · count.
+    Quadrature quadrature(std::size_t count) const;
+
+    bool operator==(const Law&) const = default;
+
+private:
+    Law(Kind kind, std::vector<double> parameters);
+
+    Kind kind_;
+    std::vector<double> parameters_;
+};
+
+/// "uniform", "normal", "beta" or "gamma".
+std::string_view name(Law::Kind kind);
+
+} // namespace eintrain

@@ -1,0 +1,59 @@
+// What a regression learns from.
+#pragma once
+
+#include <eintrain/formats/evaluate.hpp>
+#include <eintrain/formats/weights.hpp>
+
+#include <memory>
+
+namespace eintrain {
+
+/// A user's table. It borrows the numbers.
+struct Data {
+    Points points;
+    VectorView values;
+    std::vector<Dictionary> dictionaries; ///< one for each input
+    VectorView weights;                   ///< of the least-squares problem; empty for 1
+};
+
+/// The dictionaries' values at the points, with samples as the last mode. Copies share their numbers.
+class Samples {
+public:
+    /// Rows of weight 0 are left out. With a seed, the others are shuffled, and equal points stay together.
+    /// Throws, naming the row, if a number is not finite or a weight is negative.
+    explicit Samples(const Data& data, std::optional<std::uint64_t> shuffle_seed = {});
+
+    /// From Ξ(e, n) for each mode (paper B, Eq. 15).
+    Samples(std::vector<Tensor<double, 2>> features, Tensor<double, 1> values, Tensor<double, 1> weights);
+
+    std::size_t size() const { return values_->size(); }
+    std::size_t order() const { return features_->size(); }
+    std::vector<std::size_t> dimensions() const;
+
+    const Tensor<double, 2>& features(std::size_t mode) const { return features_->at(mode); }
+    const Tensor<double, 1>& values() const { return *values_; }
+
+    /// Scaled to a sum of 1.
+    const Tensor<double, 1>& weights() const { return *weights_; }
+
+    /// The same points with other values, or other weights.
+    Samples with_values(Tensor<double, 1> values) const;
+    Samples with_weights(Tensor<double, 1> weights) const;
+
+    /// The first `count` samples.
+    Samples first(std::size_t count) const;
+
+    /// Each function divided by its weight. The plain norm of a train on these samples is ‖·‖_ω.
+    Samples divided_by(const Weights& omega) &&;
+
+    /// How many samples are left to train on if about this share is held out at the end.
+    /// Equal points stay on one side. With fewer than five different points, none is held out.
+    std::size_t training_size(double held_out_share) const;
+
+private:
+    std::shared_ptr<std::vector<Tensor<double, 2>>> features_;
+    std::shared_ptr<const Tensor<double, 1>> values_;
+    std::shared_ptr<const Tensor<double, 1>> weights_;
+};
+
+} // namespace eintrain

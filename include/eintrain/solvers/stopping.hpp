@@ -1,0 +1,89 @@
+// When sweeps end, what they report, and which iterate they return.
+#pragma once
+
+#include <eintrain/dsl/error.hpp>
+
+#include <chrono>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <vector>
+
+namespace eintrain {
+
+/// How good a train is. Lower is better.
+struct Score {
+    double loss = std::numeric_limits<double>::infinity(); ///< a relative error, or an energy
+    std::optional<double> validation;                      ///< the relative error on held-out samples
+
+    /// What iterates are compared by.
+    double merit() const { return validation.value_or(loss); }
+};
+
+enum class StopReason : unsigned char {
+    converged, ///< the loss reached the target
+    stagnated, ///< more sweeps stopped helping
+    sweep_limit,
+    time_limit,
+    cancelled,
+    diverged ///< a score was not finite
+};
+
+/// "converged", "stagnated", "sweep limit", …
+std::string_view name(StopReason reason);
+
+struct Stop {
+    std::size_t max_sweeps = 200;
+    double target = 2e-15; ///< for the size of the loss, and of the validation error
+
+    /// Sweeps end after `patience` of them that do not lower the merit by the share `min_gain`.
+    std::size_t patience = 6;
+    double min_gain = 1e-3;
+
+    double seconds = std::numeric_limits<double>::infinity();
+    std::function<bool()> cancelled; ///< asked after each microstep
+};
+
+/// The event at the end of a sweep, which is one pass in one direction.
+struct SweepDone {
+    std::size_t sweep; ///< counted from 1
+    Score score;
+    std::vector<std::size_t> ranks;
+    double seconds;
+};
+
+/// The best iterate, and how the sweeps ended.
+template <class Model>
+struct Result {
+    Model train;
+    Score score;
+    StopReason reason = StopReason::sweep_limit;
+    std::size_t sweeps = 0;
+    std::size_t best_sweep = 0; ///< 0 for the start
+};
+
+/// Applies a `Stop` to a run of scores.
+class Monitor {
+public:
+    /// Throws if the rule cannot work.
+    explicit Monitor(Stop stop);
+
+    double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+    /// Why to stop in the middle of a sweep, if at all.
+    std::optional<StopReason> interruption() const;
+
+    /// Why to stop after `sweeps` sweeps, if at all.
+    std::optional<StopReason> verdict(std::size_t sweeps, const Score& score);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    Stop stop_;
+    Clock::time_point start_ = Clock::now();
+    double mark_ = std::numeric_limits<double>::infinity();
+    std::size_t marked_sweep_ = 0;
+};
+
+} // namespace eintrain

@@ -1,0 +1,89 @@
+#include "random.hpp"
+
+#include <eintrain/formats/stacking.hpp>
+
+#include <cmath>
+
+namespace eintrain {
+
+using namespace indices;
+
+template class Train<Dense>;
+
+Qc<Dense::Core, Tensor<double, 2>> Dense::orthogonalise(const Core& core, Bond /*behind*/,
+                                                        std::size_t /*site*/) {
+    auto [basis, rest] = qr(core(l, e, r), (l * e) | r);
+    return {std::move(basis), std::move(rest)};
+}
+
+std::vector<std::size_t> full_ranks(const std::vector<std::size_t>& dimensions, std::size_t limit) {
+    std::vector<std::size_t> ranks(std::max<std::size_t>(dimensions.size(), 1) - 1, limit);
+    const auto grown = [limit](std::size_t rank, std::size_t dimension) {
+        return dimension > 0 && rank > limit / dimension ? limit : rank * dimension;
+    };
+    for (std::size_t step = 0, left = 1, right = 1; step < ranks.size(); ++step) {
+        left = grown(left, dimensions[step]);
+        right = grown(right, dimensions[ranks.size() - step]);
+        ranks[step] = std::min(ranks[step], left);
+        ranks[ranks.size() - 1 - step] = std::min(ranks[ranks.size() - 1 - step], right);
+    }
+    return ranks;
+}
+
+TensorTrain random_train(const std::vector<std::size_t>& dimensions, const std::vector<std::size_t>& ranks,
+                         std::uint64_t seed) {
+    if (ranks.size() + 1 != dimensions.size()) {
+        detail::fail("a train of order {} has one rank fewer, not {}", dimensions.size(), ranks.size());
+    }
+    std::mt19937_64 engine(seed);
+    std::vector<Dense::Core> cores;
+    for (std::size_t site = 0; site < dimensions.size(); ++site) {
+        Dense::Core& core = cores.emplace_back(Dense::Core(
+            {site == 0 ? 1 : ranks[site - 1], dimensions[site], site < ranks.size() ? ranks[site] : 1}));
+        detail::fill_normal(core.values(),
+                            1 / std::sqrt(static_cast<double>(core.extent(1) * core.extent(2))), engine);
+    }
+    return TensorTrain(std::move(cores));
+}
+
+TensorTrain constant_train(const std::vector<std::size_t>& dimensions, double value) {
+    std::vector<Dense::Core> cores;
+    for (const std::size_t dimension : dimensions) {
+        cores.push_back(Dense::Core({1, dimension, 1}));
+        cores.back()(l, at(0), r) = cores.size() == 1 ? value : 1;
+    }
+    return TensorTrain(std::move(cores));
+}
+
+TensorTrain tt_svd(const FullTensor& tensor, const Truncation& truncation) {
+    const std::size_t order = tensor.dimension();
+    if (order == 0 || tensor.size() == 0) {
+        detail::fail("tt_svd needs a tensor with a mode and an entry");
+    }
+    Truncation step = truncation;
+    step.tolerance /= std::sqrt(static_cast<double>(std::max<std::size_t>(order - 1, 1)));
+    Tensor<double, 2> rest({1, tensor.size()});
+    std::ranges::copy(tensor.storage(), rest.data());
+    std::vector<Dense::Core> cores;
+    for (std::size_t site = 0; site < order; ++site) {
+        const std::array shape{rest.extent(0), tensor.shape()[site], rest.extent(1) / tensor.shape()[site]};
+        cores.push_back(reshaped(std::exchange(rest, {}), shape));
+        if (site + 1 < order) {
+            auto [basis, values, right] = svd(cores.back()(l, e, j), (l * e) | j, step);
+            cores.back() = std::move(basis);
+            rest(k, j) = values(k) * right(k, j);
+        }
+    }
+    return TensorTrain(std::move(cores));
+}
+
+void detail::check_dimensions(const std::vector<std::size_t>& first, const std::vector<std::size_t>& second) {
+    if (first.size() != second.size()) {
+        fail("one train has order {} and the other {}", first.size(), second.size());
+    }
+    if (const auto [one, other] = std::ranges::mismatch(first, second); one != first.end()) {
+        fail("mode {} has dimension {} in one train and {} in the other", one - first.begin(), *one, *other);
+    }
+}
+
+} // namespace eintrain

@@ -1,0 +1,213 @@
+#include <eintrain/dsl/functions.hpp>
+#include <eintrain/dsl/letters.hpp>
+#include <eintrain/formats/evaluate.hpp>
+
+#include <cmath>
+#include <numbers>
+
+namespace eintrain {
+namespace {
+
+using namespace indices;
+using Family = Dictionary::Family;
+
+/// Calls a function of one point for each point, and stores its results as a column.
+void tabulate(VectorView points, std::size_t size, std::span<double> table, const auto& functions) {
+    std::vector<double> column(size);
+    const Strided<double, 2> matrix(table.data(), {size, points.extent(0)});
+    for (std::size_t point = 0; point < points.extent(0); ++point) {
+        functions(points(at(point)), std::span(column));
+        matrix(e, at(point)) = VectorView(column.data(), {size})(e);
+    }
+}
+
+/// Function 2k − 1 is √2 cos kπt, and function 2k is √2 sin kπt.
+void fourier_values(double t, std::span<double> values) {
+    const std::complex<double> turn = std::polar(1.0, std::numbers::pi * t);
+    std::complex<double> wave = std::numbers::sqrt2;
+    values[0] = 1;
+    for (std::size_t position = 1; position < values.size(); ++position) {
+        wave *= position % 2 == 1 ? turn : 1;
+        values[position] = position % 2 == 1 ? wave.real() : wave.imag();
+    }
+}
+
+} // namespace
+
+Dictionary::Dictionary(Family family, std::size_t size, Law law)
+    : family_(family), size_(size), law_(std::move(law)) {
+    if (size < 1 || size > max_size) {
+        detail::fail("a dictionary has from 1 to {} functions, not {}", max_size, size);
+    }
+    // Monomials follow a recurrence with no shift and no term before the last.
+    recurrence_ = family == Family::monomial ? Recurrence{std::vector(size, 0.0), std::vector(size, 1.0)}
+                                             : law_.recurrence(size);
+}
+
+Dictionary Dictionary::monomial(std::size_t size, double scale) {
+    return {Family::monomial, size, Law::uniform(-scale, scale)};
+}
+Dictionary Dictionary::legendre(std::size_t size, double low, double high) {
+    return {Family::legendre, size, Law::uniform(low, high)};
+}
+Dictionary Dictionary::chebyshev(std::size_t size, double low, double high) {
+    return {Family::chebyshev, size, Law::beta(0.5, 0.5, low, high)};
+}
+Dictionary Dictionary::hermite(std::size_t size, double mean, double deviation) {
+    return {Family::hermite, size, Law::normal(mean, deviation)};
+}
+Dictionary Dictionary::laguerre(std::size_t size, double alpha, double scale) {
+    return {Family::laguerre, size, Law::gamma(alpha + 1, scale)};
+}
+Dictionary Dictionary::jacobi(std::size_t size, double alpha, double beta, double low, double high) {
+    return {Family::jacobi, size, Law::beta(beta + 1, alpha + 1, low, high)};
+}
+Dictionary Dictionary::fourier(std::size_t size, double low, double high) {
+    return {Family::fourier, size, Law::uniform(low, high)};
+}
+
+Dictionary Dictionary::custom(std::size_t size, Functions values, Functions derivatives, Law law) {
+    if (!values) {
+        detail::fail("a custom dictionary needs its functions");
+    }
+    Dictionary dictionary(Family::custom, size, std::move(law));
+    dictionary.values_ = std::move(values);
+    dictionary.derivatives_ = std::move(derivatives);
+    return dictionary;
+}
+
+Dictionary Dictionary::orthonormal(std::size_t size, const Law& law) {
+    constexpr Family families[] = {Family::legendre, Family::hermite, Family::jacobi, Family::laguerre};
+    return {families[static_cast<int>(law.kind())], size, law};
+}
+
+Dictionary Dictionary::of(Family family, std::size_t size, const Law& law) {
+    const bool bounded = std::isfinite(law.high());
+    if (Dictionary natural = orthonormal(size, law); natural.family() == family) {
+        return natural;
+    }
+    if (family == Family::monomial) {
+        return monomial(size,
+                        bounded ? std::max(-law.low(), law.high()) : std::abs(law.centre()) + law.width());
+    }
+    if (family == Family::hermite && bounded) {
+        return hermite(size, law.centre(), law.width() / std::numbers::sqrt3);
+    }
+    if (!bounded || family == Family::laguerre || family == Family::custom) {
+        detail::fail("the {} dictionary does not suit the {} law", name(family), name(law.kind()));
+    }
+    if (family == Family::chebyshev) {
+        return chebyshev(size, law.low(), law.high());
+    }
+    return family == Family::jacobi ? jacobi(size, 0, 0, law.low(), law.high())
+                                    : Dictionary(family, size, Law::uniform(law.low(), law.high()));
+}
+
+void Dictionary::evaluate(VectorView points, std::span<double> values) const {
+    const std::size_t count = points.extent(0);
+    const double centre = law_.centre();
+    const double per_width = 1 / law_.width();
+    if (values.size() < size_ * count) {
+        detail::fail("{} functions at {} points do not fit into {} values", size_, count, values.size());
+    }
+    if (family_ == Family::custom) {
+        return tabulate(points, size_, values, values_);
+    }
+    if (family_ == Family::fourier) {
+        return tabulate(points, size_, values, [&](double x, std::span<double> column) {
+            fourier_values((x - centre) * per_width, column);
+        });
+    }
+    // Row 0 holds t until the other rows are done.
+    double* const t = values.data();
+    for (std::size_t point = 0; point < count; ++point) {
+        t[point] =
+            (points.data()[static_cast<std::ptrdiff_t>(point) * points.stride(0)] - centre) * per_width;
+    }
+    for (std::size_t degree = 1; degree < size_; ++degree) {
+        const double shift = recurrence_.shift[degree - 1];
+        const double gain = 1 / recurrence_.scale[degree];
+        const double loss = family_ == Family::monomial ? 0 : recurrence_.scale[degree - 1] * gain;
+        double* __restrict row = t + degree * count;
+        const double* last = t + (degree - 1) * count;
+        const double* before = degree > 2 ? last - count : t;
+        for (std::size_t point = 0; point < count; ++point) {
+            row[point] = gain * (t[point] - shift) * (degree > 1 ? last[point] : 1) -
+                         loss * (degree > 2 ? before[point] : 1);
+        }
+    }
+    std::fill_n(t, count, 1.0);
+}
+
+Tensor<double, 2> Dictionary::operator()(VectorView points) const {
+    Tensor<double, 2> values({size_, points.extent(0)});
+    evaluate(points, values.values());
+    return values;
+}
+
+Tensor<double, 2> Dictionary::derivatives(VectorView points) const {
+    Tensor<double, 2> slopes({size_, points.extent(0)});
+    if (family_ == Family::custom) {
+        if (!derivatives_) {
+            detail::fail("this custom dictionary was given no derivatives");
+        }
+        tabulate(points, size_, slopes.values(), derivatives_);
+        return slopes;
+    }
+    if (family_ == Family::fourier) {
+        std::vector<double> waves(size_ + 1);
+        tabulate(points, size_, slopes.values(), [&](double x, std::span<double> column) {
+            fourier_values((x - law_.centre()) / law_.width(), waves);
+            for (std::size_t position = 1; position < size_; ++position) {
+                const double frequency =
+                    std::numbers::pi * std::ceil(static_cast<double>(position) / 2) / law_.width();
+                column[position] =
+                    position % 2 == 1 ? -frequency * waves[position + 1] : frequency * waves[position - 1];
+            }
+        });
+        return slopes;
+    }
+    const Tensor<double, 2> values = (*this)(points);
+    for (std::size_t degree = 1; degree < size_; ++degree) {
+        const double loss = family_ == Family::monomial ? 0 : recurrence_.scale[degree - 1];
+        slopes(at(degree), n) =
+            (values(at(degree - 1), n) / law_.width() +
+             ((points(n) - law_.centre()) / law_.width() - recurrence_.shift[degree - 1]) *
+                 slopes(at(degree - 1), n) -
+             loss * slopes(at(degree > 1 ? degree - 2 : 0), n)) /
+            recurrence_.scale[degree];
+    }
+    return slopes;
+}
+
+Tensor<double, 2> Dictionary::gram(const Law& law) const {
+    const bool polynomial = family_ != Family::fourier && family_ != Family::custom;
+    const Quadrature rule = law.quadrature(polynomial ? size_ : 2 * size_ + 128);
+    Tensor<double, 2> values = (*this)(rule.points);
+    values(e, n) = values(e, n) * sqrt(rule.weights(n));
+    Tensor<double, 2> matrix;
+    matrix(e, f) = values(e, n) * values(f, n);
+    return matrix;
+}
+
+std::string_view name(Family family) {
+    constexpr std::string_view names[] = {"monomial", "legendre", "chebyshev", "hermite",
+                                          "laguerre", "jacobi",   "fourier",   "custom"};
+    return names[static_cast<int>(family)];
+}
+
+void check_dictionaries(const std::vector<std::size_t>& dimensions,
+                        const std::vector<Dictionary>& dictionaries) {
+    if (dictionaries.size() != dimensions.size()) {
+        detail::fail("a train of order {} needs as many dictionaries, not {}", dimensions.size(),
+                     dictionaries.size());
+    }
+    for (std::size_t mode = 0; mode < dimensions.size(); ++mode) {
+        if (dictionaries[mode].size() != dimensions[mode]) {
+            detail::fail("mode {} has dimension {}, but its dictionary has {} functions", mode,
+                         dimensions[mode], dictionaries[mode].size());
+        }
+    }
+}
+
+} // namespace eintrain

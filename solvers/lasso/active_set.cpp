@@ -1,0 +1,153 @@
+#include "active_set.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace eintrain::detail {
+namespace {
+
+/// to −= factor · from
+void subtract(std::span<double> to, double factor, const double* __restrict from) {
+    for (std::size_t k = 0; k < to.size(); ++k) {
+        to[k] -= factor * from[k];
+    }
+}
+
+} // namespace
+
+void ActiveSet::add_candidate(double correlation, std::span<const double> gram_row) {
+    for (std::size_t other = 0; other < gram_.size(); ++other) {
+        gram_[other].push_back(gram_row[other]);
+    }
+    gram_.emplace_back(gram_row.begin(), gram_row.end());
+    correlations_.push_back(correlation);
+}
+
+void ActiveSet::forward(std::vector<double>& vector) const {
+    for (std::size_t row = 0; row < factor_.size(); ++row) {
+        const double* line = factor_[row].data();
+        vector[row] = (vector[row] - std::transform_reduce(line, line + row, vector.data(), 0.0)) / line[row];
+    }
+}
+
+void ActiveSet::backward(std::vector<double>& vector) const {
+    for (std::size_t row = factor_.size(); row-- > 0;) {
+        vector[row] /= factor_[row][row];
+        subtract(std::span(vector).first(row), vector[row], factor_[row].data());
+    }
+}
+
+std::vector<double> ActiveSet::solution_on_support(double lambda) const {
+    std::vector<double> solution(support_.size());
+    for (std::size_t place = 0; place < support_.size(); ++place) {
+        solution[place] = correlations_[support_[place]] - lambda * signs_[place];
+    }
+    forward(solution);
+    backward(solution);
+    return solution;
+}
+
+double ActiveSet::move(const std::vector<double>& direction, double limit) {
+    std::size_t blocking = support_.size();
+    for (std::size_t place = 0; place < support_.size(); ++place) {
+        if (direction[place] * signs_[place] < 0 && -values_[place] / direction[place] <= limit) {
+            limit = -values_[place] / direction[place];
+            blocking = place;
+        }
+    }
+    if (std::isfinite(limit)) {
+        subtract(values_, -limit, direction.data());
+    }
+    if (blocking < support_.size()) {
+        drop(blocking);
+    }
+    return limit;
+}
+
+void ActiveSet::drop(std::size_t place) {
+    const auto erase = [place](auto& list) { list.erase(list.begin() + static_cast<std::ptrdiff_t>(place)); };
+    erase(support_);
+    erase(values_);
+    erase(signs_);
+    erase(factor_);
+    // Givens rotations remove the entries that now stand above the diagonal.
+    std::vector<std::pair<double, double>> rotations;
+    for (std::size_t row = place; row < factor_.size(); ++row) {
+        std::vector<double>& line = factor_[row];
+        for (std::size_t column = place; column < row; ++column) {
+            const auto [cosine, sine] = rotations[column - place];
+            const double turned = cosine * line[column] + sine * line[column + 1];
+            line[column + 1] = cosine * line[column + 1] - sine * line[column];
+            line[column] = turned;
+        }
+        const double length = std::sqrt(line[row] * line[row] + line[row + 1] * line[row + 1]);
+        rotations.emplace_back(line[row] / length, line[row + 1] / length);
+        line[row] = length;
+        line.pop_back();
+    }
+}
+
+bool ActiveSet::enter(std::size_t candidate, double sign) {
+    const std::vector<double>& row = gram_[candidate];
+    for (double value = 0;;) {
+        std::vector<double> line(support_.size());
+        std::ranges::transform(support_, line.begin(), [&](std::size_t other) { return row[other]; });
+        forward(line);
+        const double pivot =
+            row[candidate] - std::transform_reduce(line.begin(), line.end(), line.begin(), 0.0);
+        if (pivot > 1e-11 * row[candidate]) {
+            line.push_back(std::sqrt(pivot));
+            factor_.push_back(std::move(line));
+            support_.push_back(candidate);
+            values_.push_back(sign * value);
+            signs_.push_back(sign);
+            return true;
+        }
+        // The column is a combination of the support's. Trading them for it keeps the fit and lowers the
+        // penalty, until one of them is gone.
+        backward(line);
+        std::ranges::for_each(line, [sign](double& entry) { entry *= -sign; });
+        const double moved = move(line, std::numeric_limits<double>::infinity());
+        if (!std::isfinite(moved)) {
+            return false;
+        }
+        value += moved;
+    }
+}
+
+void ActiveSet::solve(double lambda) {
+    // A candidate that rounding keeps from entering, or sends straight out again, is not tried for ever.
+    std::vector<int> entries(gram_.size());
+    std::vector<double> slopes;
+    while (true) {
+        for (std::size_t size = support_.size() + 1; size > support_.size();) {
+            size = support_.size();
+            std::vector<double> direction = solution_on_support(lambda);
+            subtract(direction, 1, values_.data());
+            move(direction, 1);
+        }
+        slopes = correlations_;
+        for (std::size_t place = 0; place < support_.size(); ++place) {
+            subtract(slopes, values_[place], gram_[support_[place]].data());
+        }
+        for (const std::size_t candidate : support_) {
+            slopes[candidate] = 0;
+        }
+        std::size_t best = slopes.size();
+        double steepest = lambda * (1 + 1e-10);
+        for (std::size_t candidate = 0; candidate < slopes.size(); ++candidate) {
+            if (std::abs(slopes[candidate]) > steepest && entries[candidate] < 8) {
+                steepest = std::abs(slopes[candidate]);
+                best = candidate;
+            }
+        }
+        if (best == slopes.size()) {
+            return;
+        }
+        entries[best] += enter(best, slopes[best] > 0 ? 1 : -1) ? 1 : 8;
+    }
+}
+
+} // namespace eintrain::detail

@@ -1,0 +1,118 @@
+// The path of λ, and the choice on it.
+#include "folds.hpp"
+
+#include <eintrain/dsl/functions.hpp>
+
+namespace eintrain {
+namespace {
+
+using namespace indices;
+
+void check_options(const LassoOptions& options) {
+    if (options.lambda && options.budget) {
+        detail::fail("the LASSO takes lambda or budget, not both");
+    }
+    if (options.folds < 2 || options.steps < 2 || !(options.least_ratio > 0 && options.least_ratio < 1)) {
+        detail::fail("the LASSO needs 2 or more folds, 2 or more steps, and a least_ratio between 0 and 1");
+    }
+    if (!(options.lambda.value_or(0) >= 0) || !(options.budget.value_or(0) >= 0)) {
+        detail::fail("the LASSO needs a lambda or budget of 0 or more");
+    }
+}
+
+/// The path ends when λ has fallen by a factor without a gain, or by less once the error has risen.
+bool is_past_best(double lambda, double error, double best_lambda, double best_error) {
+    return best_error < 1e-14 || lambda < best_lambda / 100 ||
+           (lambda < best_lambda / 1.5 && error > 1.01 * best_error && best_error < 0.5) ||
+           (lambda < best_lambda / 4 && error > 1.05 * best_error);
+}
+
+/// The design has a row for each unknown, and the values have norm 1.
+LassoFit walk_path(const MatrixView& design, const Vector& values, const Vector& beta,
+                   const LassoOptions& options) {
+    const bool validates = !options.lambda && !options.budget && values.size() > 1;
+    detail::LassoFolds folds(design, values, beta, validates ? std::min(options.folds, values.size()) : 0);
+    const double largest = folds.largest_lambda();
+    LassoFit fit{Vector(beta.shape()), options.lambda.value_or(largest)};
+    double best_error = std::numeric_limits<double>::infinity();
+    for (std::size_t step = 0; step < options.steps && largest > 0; ++step) {
+        const double on_path =
+            largest *
+            std::pow(options.least_ratio, static_cast<double>(step) / static_cast<double>(options.steps - 1));
+        const bool last = options.lambda && (on_path <= *options.lambda || step + 1 == options.steps);
+        const double lambda = last ? *options.lambda : on_path;
+        folds.solve(lambda);
+        const Vector penalised = folds.solution(false);
+        if (options.budget && weighted_norm(penalised.values(), beta.values(), 0) > *options.budget) {
+            break;
+        }
+        const auto [with_penalty, without] =
+            validates ? folds.validation_errors() : std::array{std::nan(""), std::nan("")};
+        const bool refit = options.refit && !(with_penalty < without);
+        const double error = refit ? without : with_penalty;
+        fit.path.push_back(
+            {lambda, beta.size() - static_cast<std::size_t>(std::ranges::count(penalised.values(), 0.0)),
+             error});
+        if (!(error >= best_error)) {
+            fit.coefficients = refit ? folds.solution(true) : penalised;
+            fit.lambda = lambda;
+            fit.refitted = refit;
+            best_error = error;
+        }
+        if (last || (validates && is_past_best(lambda, error, fit.lambda, best_error))) {
+            break;
+        }
+    }
+    return fit;
+}
+
+} // namespace
+
+LassoFit lasso(const MatrixView& design, const VectorView& values, const VectorView& beta,
+               const LassoOptions& options) {
+    check_options(options);
+    const auto [rows, columns] = design.shape();
+    if (values.extent(0) != rows || (beta.extent(0) != 0 && beta.extent(0) != columns)) {
+        detail::fail("a design of {} × {} does not fit {} values and {} weights", rows, columns,
+                     values.extent(0), beta.extent(0));
+    }
+    Vector penalties({columns}, 1.0);
+    if (beta.extent(0) > 0) {
+        penalties(s) = beta(s);
+    }
+    if (!std::ranges::all_of(penalties.values(),
+                             [](double weight) { return weight > 0 && std::isfinite(weight); })) {
+        detail::fail("the LASSO's weights must be positive and finite");
+    }
+    const double size = norm(values(n));
+    if (!std::isfinite(size) || !std::isfinite(double(design(n, s) * design(n, s)))) {
+        detail::fail("the LASSO's design and values must be finite");
+    }
+    const double scale = size > 0 ? size : 1;
+    Vector scaled;
+    scaled(n) = values(n) / scale;
+    LassoOptions relative = options;
+    relative.lambda = options.lambda ? std::optional(*options.lambda / scale) : std::nullopt;
+    LassoFit fit = walk_path({design.data(), {columns, rows}, {design.stride(1), design.stride(0)}}, scaled,
+                             penalties, relative);
+    fit.coefficients(s) = scale * fit.coefficients(s);
+    fit.lambda *= scale;
+    for (LassoFit::Point& point : fit.path) {
+        point.lambda *= scale;
+    }
+    return fit;
+}
+
+Vector LassoUpdate::solve(const LocalRegression<Tensor<double, 3>>& local,
+                          const Tensor<double, 3>& beta) const {
+    const Tensor<double, 2> design = local.design();
+    Vector values;
+    values(n) = sqrt(local.weights()(n)) * local.values()(n);
+    return lasso({design.data(),
+                  {local.samples(), local.size()},
+                  {1, static_cast<std::ptrdiff_t>(local.samples())}},
+                 values, flat(beta), options)
+        .coefficients;
+}
+
+} // namespace eintrain

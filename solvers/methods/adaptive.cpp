@@ -1,0 +1,75 @@
+// The methods whose ranks adapt: SALSA, and least squares on two sites.
+#include "stages.hpp"
+
+#include <eintrain/solvers/least_squares.hpp>
+#include <eintrain/solvers/salsa_update.hpp>
+
+namespace eintrain {
+namespace {
+
+/// Drops the ranks that lie below the error, and fits all samples with the others.
+template <class F>
+Result<Train<F>> settle(detail::Stages& stages, const Result<Train<F>>& found, const Samples& samples) {
+    const double error = found.score.merit();
+    const Train<F> rounded =
+        round(found.train, {.tolerance = error < 1e-8 ? 1e-7 : std::min(error / 4, 0.1)});
+    Sweep sweep(rounded, Regression(samples),
+                Ridge{std::min(error * error, 1.0) * static_cast<double>(rounded.parameters()) /
+                      static_cast<double>(samples.size()) / 100});
+    return stages.finish(stages.run(sweep, {.max_sweeps = error < 1e-8 ? 20U : 2U}), found.score,
+                         found.reason);
+}
+
+template <class F>
+Result<Train<F>> run_salsa(const Samples& samples, Train<F> start, const AdaptiveOptions<Train<F>>& options) {
+    detail::Stages stages(options.fit);
+    Sweep sweep(options.start.value_or(std::move(start)),
+                Regression(samples, samples.training_size(options.fit.validation)), Stabilised{},
+                Adapt{{.spare = 2, .max_group = options.max_rank}, std::mt19937_64(options.fit.seed)});
+    // ω and the floor fall with the residual, and ω also by itself, until a spare direction can rise.
+    const auto follow = [&](const Score& score) {
+        const double residual = std::clamp(score.merit(), 1e-15, 1.0);
+        sweep.update.omega = std::min(sweep.update.omega / 1.2, 0.3 * residual);
+        sweep.update.floor = sweep.gauge.truncation.tolerance = 0.1 * residual;
+    };
+    follow(sweep.score());
+    return settle(stages, stages.run(sweep, {.extra_patience = 20}, follow), samples);
+}
+
+} // namespace
+
+Result<TensorTrain> salsa(const Data& data, const AdaptiveOptions<TensorTrain>& options) {
+    detail::check_rank(options.max_rank, "the largest rank");
+    const Samples samples(data, options.fit.seed);
+    return run_salsa(samples, constant_train(samples.dimensions(), detail::mean_of(samples)), options);
+}
+
+Result<BlockTrain> salsa(const Data& data, const BlockSparse& format,
+                         const AdaptiveOptions<BlockTrain>& options) {
+    detail::check_rank(options.max_rank, "the largest group");
+    const Samples samples(data, options.fit.seed);
+    return run_salsa(samples, detail::small_start(random_train(format, 1, options.fit.seed), samples),
+                     options);
+}
+
+Result<TensorTrain> two_site_als(const Data& data, const AdaptiveOptions<TensorTrain>& options) {
+    detail::check_rank(options.max_rank, "the largest rank");
+    const Samples samples(data, options.fit.seed);
+    detail::Stages stages(options.fit);
+    Sweep sweep(options.start.value_or(constant_train(samples.dimensions(), detail::mean_of(samples))),
+                Regression(samples, samples.training_size(options.fit.validation)), Ridge{1},
+                Truncate{{.tolerance = 1, .max_rank = 1}}, TwoSite{});
+    // A bond grows by one position a sweep, and keeps what stands out of the error.
+    const auto follow = [&](const Score& score) {
+        const double error = std::clamp(score.merit(), 1e-14, 1.0);
+        const std::vector<std::size_t> ranks = sweep.train().ranks();
+        sweep.update.penalty = std::min(0.7 * sweep.update.penalty, error * error);
+        sweep.gauge.truncation.tolerance = std::min(0.9 * sweep.gauge.truncation.tolerance, 0.3 * error);
+        sweep.gauge.truncation.max_rank =
+            std::min(options.max_rank, (ranks.empty() ? 0 : std::ranges::max(ranks)) + 1);
+    };
+    follow(sweep.score());
+    return settle(stages, stages.run(sweep, {.extra_patience = 10}, follow), samples);
+}
+
+} // namespace eintrain

@@ -1,0 +1,94 @@
+// What the named methods share: a fit is a few runs of the driver, under one clock and one observer.
+#pragma once
+
+#include <eintrain/formats/algebra.hpp>
+#include <eintrain/solvers/methods.hpp>
+#include <eintrain/solvers/regression.hpp>
+#include <eintrain/solvers/sweep.hpp>
+
+namespace eintrain::detail {
+
+/// Limits that a method sets for one stage, within the user's.
+struct StageLimits {
+    std::size_t max_sweeps = unlimited;
+    std::size_t extra_patience = 0;
+    double min_gain = 0;
+};
+
+class Stages {
+public:
+    explicit Stages(const FitOptions& options) : options_(options), clock_(options.stop) {}
+
+    /// Runs one stage. `after_sweep(score)` may change the stepper's policies.
+    auto run(auto& stepper, const StageLimits& limits, const auto& after_sweep) {
+        Stop stop = options_.stop;
+        stop.seconds = std::max(0.0, stop.seconds - clock_.seconds());
+        stop.max_sweeps = std::min(stop.max_sweeps, limits.max_sweeps);
+        stop.patience += std::min(limits.extra_patience, unlimited - stop.patience);
+        stop.min_gain = std::max(stop.min_gain, limits.min_gain);
+        if (interruption_) {
+            stop.cancelled = [] { return true; };
+        }
+        auto result = eintrain::run(stepper, stop, [&](const SweepDone& done) {
+            after_sweep(done.score);
+            ++sweeps_;
+            if (options_.observer) {
+                options_.observer({sweeps_, done.score, done.ranks, clock_.seconds()});
+            }
+        });
+        if (!interruption_ &&
+            (result.reason == StopReason::cancelled || result.reason == StopReason::time_limit)) {
+            interruption_ = result.reason;
+        }
+        return result;
+    }
+
+    auto run(auto& stepper, const StageLimits& limits) {
+        return run(stepper, limits, [](const Score& /*score*/) {});
+    }
+
+    bool interrupted() const { return interruption_.has_value(); }
+
+    /// The result of the last stage, with the validation error and the ending of the stage that chose it.
+    template <class Model>
+    Result<Model> finish(Result<Model> last, const Score& chosen, StopReason reason) const {
+        last.score.validation = chosen.validation;
+        last.reason = interruption_.value_or(
+            last.reason == StopReason::converged || last.reason == StopReason::diverged ? last.reason
+                                                                                        : reason);
+        last.best_sweep += sweeps_ - last.sweeps;
+        last.sweeps = sweeps_;
+        return last;
+    }
+
+private:
+    const FitOptions& options_;
+    Monitor clock_;
+    std::size_t sweeps_ = 0;
+    std::optional<StopReason> interruption_;
+};
+
+/// The weighted mean of the values.
+inline double mean_of(const Samples& samples) {
+    using namespace indices;
+    return samples.weights()(n) * samples.values()(n);
+}
+
+/// A random start, scaled to a thousandth of the values.
+template <class F>
+Train<F> small_start(Train<F> train, const Samples& samples) {
+    using namespace indices;
+    const double size = norm(n, sqrt(samples.weights()(n)) * samples.values()(n));
+    train.scale(1e-3 * size / norm(train));
+    return train;
+}
+
+/// Throws unless a rank or a group size can be used.
+inline void check_rank(std::size_t rank, std::string_view option) {
+    constexpr std::size_t max_rank = 512;
+    if (rank < 1 || rank > max_rank) {
+        fail("{} must be from 1 to {}, not {}", option, max_rank, rank);
+    }
+}
+
+} // namespace eintrain::detail
