@@ -16,3 +16,18 @@ function(eintrain_test folder)
 endfunction()
 
 eintrain_test(dsl)
+
+# The programs that must not compile, under one compiler.
+function(eintrain_compile_fail name compiler)
+    set(includes "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:eintrain_test_main,INCLUDE_DIRECTORIES>>")
+    add_test(NAME ${name}
+             COMMAND ${CMAKE_COMMAND} -DCOMPILER=${compiler} "-DFLAGS=-I$<JOIN:${includes},;-I>"
+                     -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/${name}
+                     -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/check.cmake)
+endfunction()
+
+eintrain_compile_fail(compile_fail ${CMAKE_CXX_COMPILER})
+find_program(EINTRAIN_CLANG clang++-16)
+if(EINTRAIN_CLANG AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    eintrain_compile_fail(compile_fail_clang ${EINTRAIN_CLANG})
+endif()
