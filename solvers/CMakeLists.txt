@@ -21,6 +21,9 @@ target_sources(eintrain PRIVATE
     methods/full_space.cpp
     methods/operators.cpp
     methods/sparse.cpp
+    model/file.cpp
+    model/fit.cpp
+    model/model.cpp
     operator_problems.cpp
     regression.cpp
     salsa_update.cpp

@@ -10,22 +10,10 @@ using namespace indices;
 
 constexpr std::size_t min_points_to_hold_out = 5;
 
-double entry_of(const VectorView& vector, std::size_t position) {
-    return vector.data()[static_cast<std::ptrdiff_t>(position) * vector.stride(0)];
-}
-
 Tensor<double, 1> picked(const VectorView& vector, const std::vector<std::size_t>& rows) {
     Tensor<double, 1> result({rows.size()});
-    std::ranges::transform(rows, result.data(), [&](std::size_t row) { return entry_of(vector, row); });
+    std::ranges::transform(rows, result.data(), [&](std::size_t row) { return vector[row]; });
     return result;
-}
-
-void check_finite(const VectorView& numbers, std::string_view what) {
-    for (std::size_t row = 0; row < numbers.extent(0); ++row) {
-        if (!std::isfinite(entry_of(numbers, row))) {
-            detail::fail("{} is {} in row {}", what, entry_of(numbers, row), row + 1);
-        }
-    }
 }
 
 std::shared_ptr<const Tensor<double, 1>> checked_values(Tensor<double, 1> values, std::size_t count) {
@@ -42,8 +30,8 @@ void check_weights(const VectorView& weights, std::size_t count) {
     }
     check_finite(weights, "the weight");
     for (std::size_t row = 0; row < count; ++row) {
-        if (entry_of(weights, row) < 0) {
-            detail::fail("the weight is negative in row {}: {}", row + 1, entry_of(weights, row));
+        if (weights[row] < 0) {
+            detail::fail("the weight is negative in row {}: {}", row + 1, weights[row]);
         }
     }
 }
@@ -64,7 +52,7 @@ std::shared_ptr<const Tensor<double, 1>> normalised_weights(Tensor<double, 1> we
 std::vector<std::size_t> rows_to_use(const Data& data, std::optional<std::uint64_t> seed) {
     std::vector<std::size_t> rows;
     for (std::size_t row = 0; row < data.points.extent(0); ++row) {
-        if (data.weights.extent(0) == 0 || entry_of(data.weights, row) > 0) {
+        if (data.weights.extent(0) == 0 || data.weights[row] > 0) {
             rows.push_back(row);
         }
     }
@@ -74,7 +62,7 @@ std::vector<std::size_t> rows_to_use(const Data& data, std::optional<std::uint64
             const VectorView values = column(data.points, input);
             for (std::size_t row = 0; row < keys.size(); ++row) {
                 keys[row] = detail::mix(
-                    detail::mix(keys[row], std::bit_cast<std::uint64_t>(entry_of(values, row) + 0.0)), input);
+                    detail::mix(keys[row], std::bit_cast<std::uint64_t>(values[row] + 0.0)), input);
             }
         }
         std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return keys[row]; });

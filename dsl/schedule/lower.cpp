@@ -11,7 +11,7 @@ namespace {
 using Group = std::vector<Axis>;
 using Member = Size Axis::*;
 
-/// BLAS wins once a product is large on all three sides.
+/// BLAS wins once a product is large on two sides, and half as large on the third.
 constexpr Size min_blas_side = 400;
 constexpr Size max_dots_side = 48;
 
@@ -172,7 +172,8 @@ void choose_kernel(Step& step, bool symmetric, Size lanes) {
     const bool along_inner = step.inner.size() == 1 && step.inner[0].a == 1 && step.inner[0].b == 1;
     if (symmetric && !step.accumulate && narrow >= 24 && suits_blas(step)) {
         step.kernel = Kernel::syrk;
-    } else if (std::min(narrow, inner) >= min_blas_side && suits_blas(step)) {
+    } else if (2 * std::min(narrow, inner) >= min_blas_side &&
+ int{rows >= min_blas_side} + int{columns >= min_blas_side} + int{inner >= min_blas_side} >= 2 && suits_blas(step)) {
         step.kernel = Kernel::gemm;
     } else if (along_inner && inner >= 16 * lanes && narrow < max_dots_side) {
         step.kernel = Kernel::dots;

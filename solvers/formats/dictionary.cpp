@@ -16,7 +16,7 @@ void tabulate(VectorView points, std::size_t size, std::span<double> table, cons
     std::vector<double> column(size);
     const Strided<double, 2> matrix(table.data(), {size, points.extent(0)});
     for (std::size_t point = 0; point < points.extent(0); ++point) {
-        functions(points(at(point)), std::span(column));
+        functions(points[point], std::span(column));
         matrix(e, at(point)) = VectorView(column.data(), {size})(e);
     }
 }
@@ -122,7 +122,7 @@ void Dictionary::evaluate(VectorView points, std::span<double> values) const {
     double* const t = values.data();
     for (std::size_t point = 0; point < count; ++point) {
         t[point] =
-            (points.data()[static_cast<std::ptrdiff_t>(point) * points.stride(0)] - centre) * per_width;
+            (points[point] - centre) * per_width;
     }
     for (std::size_t degree = 1; degree < size_; ++degree) {
         const double shift = recurrence_.shift[degree - 1];

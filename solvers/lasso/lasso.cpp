@@ -93,7 +93,7 @@ LassoFit lasso(const MatrixView& design, const VectorView& values, const VectorV
     scaled(n) = values(n) / scale;
     LassoOptions relative = options;
     relative.lambda = options.lambda ? std::optional(*options.lambda / scale) : std::nullopt;
-    LassoFit fit = walk_path({design.data(), {columns, rows}, {design.stride(1), design.stride(0)}}, scaled,
+    LassoFit fit = walk_path(transposed(design), scaled,
                              penalties, relative);
     fit.coefficients(s) = scale * fit.coefficients(s);
     fit.lambda *= scale;
@@ -108,10 +108,7 @@ Vector LassoUpdate::solve(const LocalRegression<Tensor<double, 3>>& local,
     const Tensor<double, 2> design = local.design();
     Vector values;
     values(n) = sqrt(local.weights()(n)) * local.values()(n);
-    return lasso({design.data(),
-                  {local.samples(), local.size()},
-                  {1, static_cast<std::ptrdiff_t>(local.samples())}},
-                 values, flat(beta), options)
+    return lasso(transposed(design), values, flat(beta), options)
         .coefficients;
 }
 

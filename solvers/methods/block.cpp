@@ -6,12 +6,17 @@ namespace {
 
 using namespace indices;
 
+constexpr std::size_t max_degree = 40;
+
 /// The space of a block method. Throws if the dictionaries cannot span it.
 PolynomialSpace space_of(const Data& data, const auto& options) {
     detail::check_rank(options.max_group, "the largest group");
     const std::size_t size = data.dictionaries.empty() ? 1 : data.dictionaries.front().size();
     const std::size_t degree = options.degree.value_or(size - 1);
-    for (std::size_t mode = 0; mode < data.dictionaries.size(); ++mode) {
+    if (degree > max_degree) {
+ detail::fail("the block methods take degrees up to {}, not {}", max_degree, degree);
+}
+for (std::size_t mode = 0; mode < data.dictionaries.size(); ++mode) {
         if (data.dictionaries[mode].size() != degree + 1) {
             detail::fail("degree {} needs {} functions in each mode, but mode {} has {}", degree, degree + 1,
                          mode, data.dictionaries[mode].size());
@@ -151,14 +156,13 @@ std::vector<Dictionary> with_shadow(std::vector<Dictionary> dictionaries, std::s
     return dictionaries;
 }
 
-TensorTrain without_shadow(const BlockTrain& augmented) {
+std::vector<BlockSparse::Core> without_shadow(const BlockTrain& augmented) {
     if (augmented.order() < 2) {
         detail::fail("an augmented train has two modes or more");
     }
-    std::vector<Tensor<double, 3>> cores = to_dense(augmented).cores();
-    cores[cores.size() - 2](l, e, r) = cores[cores.size() - 2](l, e, m) * sum(f, cores.back()(m, f, r));
-    cores.pop_back();
-    return TensorTrain(std::move(cores));
+    std::vector<BlockSparse::Core> cores(augmented.cores().begin(), augmented.cores().end() - 2);
+    cores.emplace_back()(l, e, r) = augmented.core(augmented.order() - 2)(l, e, m) * sum(f, augmented.cores().back()(m, f, r));
+    return cores;
 }
 
 std::vector<std::size_t> DirectSum::ranks() const {

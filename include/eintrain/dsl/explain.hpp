@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -61,6 +62,7 @@ template <>
 struct fmt::formatter<eintrain::Explanation> {
     static constexpr auto parse(format_parse_context& context) { return context.begin(); }
     static auto format(const eintrain::Explanation& explanation, format_context& context) {
-        return fmt::format_to(context.out(), "{}", explanation.text());
+        const std::string text = explanation.text();
+        return std::copy(text.begin(), text.end(), context.out());
     }
 };

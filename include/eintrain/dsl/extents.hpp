@@ -26,8 +26,10 @@ namespace eintrain::detail {
 
 enum class Inference : unsigned char { nothing_new, found, conflict };
 
-/// A product of indices determines one unknown factor.
-constexpr Inference infer_factor(const Formula& formula, const Mode& mode, Size total, Size* extents) {
+/// A product of indices determines one unknown factor. Beside an empty factor any extent fits, and with
+/// `guess` it is taken as 0.
+constexpr Inference infer_factor(const Formula& formula, const Mode& mode, Size total, Size* extents,
+                                 bool guess) {
     Size known = 1;
     int unknowns = 0;
     int unknown = 0;
@@ -45,6 +47,9 @@ constexpr Inference infer_factor(const Formula& formula, const Mode& mode, Size 
     }
     if (known == 0 ? total != 0 : total % known != 0) {
         return Inference::conflict;
+    }
+    if (known == 0 && !guess) {
+        return Inference::nothing_new;
     }
     extents[unknown] = known == 0 ? 0 : total / known;
     return Inference::found;
@@ -64,7 +69,8 @@ constexpr Inference infer_equal(Size& first, Size& second) {
 
 /// Finds the extents that follow from the known ones. Returns a mode that disagrees, or -1.
 constexpr int infer_extents(const Formula& formula, const Layout* layouts, Size* extents) {
-    for (bool progress = true; progress;) {
+    for (bool progress = true, guess = false; progress || !guess;) {
+        guess = !progress;
         progress = false;
         for (const Node& node : formula.nodes) {
             for (int mode = node.first_mode; node.is_leaf() && mode < node.end_mode; ++mode) {
@@ -75,7 +81,7 @@ constexpr int infer_extents(const Formula& formula, const Layout* layouts, Size*
                     step = infer_equal(extents[formula.slots[slot - 1]], extents[formula.slots[slot]]);
                 } else if (described.sized && described.end_slot != slot + 1 &&
                            layouts[mode].extent != dynamic) {
-                    step = infer_factor(formula, described, layouts[mode].extent, extents);
+                    step = infer_factor(formula, described, layouts[mode].extent, extents, guess && !progress);
                 }
                 if (step == Inference::conflict) {
                     return mode;

@@ -137,10 +137,15 @@ private:
         }
     }
 
-    template <class X>
-    static X&& checked(X&& array) {
+    /// Only our own array type is moved from.
+    static Array&& checked(Array&& array) {
         check_shape(array.shape());
-        return std::forward<X>(array);
+        return std::move(array);
+    }
+    template <class X>
+    static const X& checked(const X& array) {
+        check_shape(array.shape());
+        return array;
     }
 
     Array array_;

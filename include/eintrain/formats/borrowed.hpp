@@ -3,6 +3,7 @@
 
 #include <eintrain/dsl/view.hpp>
 
+#include <cmath>
 #include <vector>
 
 namespace eintrain {
@@ -25,6 +26,12 @@ struct Borrowed : Strided<const double, N> {
     Borrowed(const std::vector<double>& source)
         requires(N == 1)
         : Base(source.data(), {source.size()}) {}
+
+double operator[](std::size_t position) const
+        requires(N == 1)
+    {
+        return this->data()[static_cast<std::ptrdiff_t>(position) * this->stride(0)];
+    }
 
 private:
     template <class X>
@@ -62,6 +69,19 @@ inline VectorView column(const MatrixView& matrix, std::size_t position, std::si
     const auto offset = static_cast<std::ptrdiff_t>(position) * matrix.stride(1) +
                         static_cast<std::ptrdiff_t>(first) * matrix.stride(0);
     return {count == 0 ? nullptr : matrix.data() + offset, {count}, {matrix.stride(0)}};
+}
+
+inline MatrixView transposed(const MatrixView& matrix) {
+    return {matrix.data(), {matrix.extent(1), matrix.extent(0)}, {matrix.stride(1), matrix.stride(0)}};
+}
+
+/// Throws "`what` is nan in row 7" for the first entry that is not finite.
+inline void check_finite(const VectorView& numbers, std::string_view what) {
+    for (std::size_t row = 0; row < numbers.extent(0); ++row) {
+        if (!std::isfinite(numbers[row])) {
+            detail::fail("{} is {} in row {}", what, numbers[row], row + 1);
+        }
+    }
 }
 
 } // namespace eintrain

@@ -48,8 +48,8 @@ Result<BlockTrain> block_augmented_als(const Data& data, const BlockOptions& opt
 /// The dictionaries, and a last one of `size` functions that are all 1.
 std::vector<Dictionary> with_shadow(std::vector<Dictionary> dictionaries, std::size_t size);
 
-/// The train of an augmented fit, with its shadow mode summed into the last core.
-TensorTrain without_shadow(const BlockTrain& augmented);
+/// The cores of an augmented fit, with the shadow mode summed into the last real one.
+std::vector<BlockSparse::Core> without_shadow(const BlockTrain& augmented);
 
 /// One homogeneous train for each degree from 0 on. The function is their sum.
 struct DirectSum {

@@ -1,0 +1,50 @@
+// From a table to a model, in one call.
+#pragma once
+
+#include <eintrain/solvers/methods.hpp>
+#include <eintrain/solvers/model.hpp>
+
+namespace eintrain {
+
+enum class Method : unsigned char { als, salsa, block, block_sum, block_augmented, sals, ssals };
+
+/// The name on the command line: "als", "block-sum", …
+std::string_view name(Method method);
+
+struct ModelOptions {
+    Method method = Method::als;
+
+    /// One for each input, or none. An input without a law is uniform on the range of its values.
+    std::vector<std::optional<Law>> laws;
+
+    /// By default, the polynomials that are orthonormal under each law.
+    std::optional<Dictionary::Family> dictionary;
+
+    /// Each input gets degree + 1 functions. By default 19 for SALS and SSALS, and else 4.
+    std::optional<std::size_t> degree;
+
+    /// The rank of ALS and the ρ of the block methods, by default 3. For SALSA and SSALS, the largest rank.
+    std::optional<std::size_t> rank;
+
+    VectorView weights;
+    FitOptions fit;
+
+    /// For the model and for messages; one for each input, or none.
+    std::vector<std::string> input_names;
+};
+
+/// Fits each column of `values`. An input that never changes is left out.
+/// Throws, naming row and input, if a point lies outside its law.
+Model fit(const Points& points, const MatrixView& values, const ModelOptions& options = {});
+
+/// The same for one vector of values.
+Model fit(const Points& points, const VectorView& values, const ModelOptions& options = {});
+
+/// Picks between the two for a tensor or an xtensor.
+template <class X>
+    requires(std::convertible_to<const X&, VectorView> && std::convertible_to<const X&, MatrixView>)
+Model fit(const Points& points, const X& values, const ModelOptions& options = {}) {
+    return values.shape().size() == 1 ? fit(points, VectorView(values), options) : fit(points, MatrixView(values), options);
+}
+
+} // namespace eintrain
