@@ -6,7 +6,7 @@ option(EINTRAIN_BUILD_PROGRAMS "Build the command line and the examples" ${PROJE
 option(EINTRAIN_BUILD_BENCHMARKS "Build the benchmarks, which need Eigen" OFF)
 option(EINTRAIN_NATIVE "Build for this machine alone. The kernels find their vector units either way" OFF)
 option(EINTRAIN_WERROR "Make warnings errors" OFF)
-set(EINTRAIN_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+
 
 if(PROJECT_IS_TOP_LEVEL)
     if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -27,11 +27,6 @@ find_package(TBB CONFIG REQUIRED)
 find_package(LAPACK REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-if(EINTRAIN_SANITIZE)
-    add_compile_options(-fsanitize=${EINTRAIN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-    add_link_options(-fsanitize=${EINTRAIN_SANITIZE})
-endif()
-
 # The options of the project's own targets. PORTABLE leaves out -march=native.
 function(eintrain_options target)
     target_compile_features(${target} PUBLIC cxx_std_20)
@@ -50,17 +45,19 @@ target_include_directories(eintrain PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 target_link_libraries(eintrain PUBLIC xtensor Boost::headers fmt::fmt
                       PRIVATE xtensor-blas LAPACK::LAPACK TBB::tbb nlohmann_json::nlohmann_json)
 # A project that names no build type still gets a fast library.
-target_compile_options(eintrain PRIVATE $<$<CONFIG:>:-O2>)
+target_compile_options(eintrain PRIVATE $<$<CONFIG:>:-O2> $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
 add_subdirectory(dsl)
 add_subdirectory(solvers)
 
+if(EINTRAIN_BUILD_TESTS)
+    enable_testing()
+endif()
 if(EINTRAIN_BUILD_PROGRAMS)
     add_subdirectory(solvers/cli)
     add_subdirectory(examples)
 endif()
 if(EINTRAIN_BUILD_TESTS)
-    enable_testing()
     add_subdirectory(tests)
 endif()
 if(EINTRAIN_BUILD_BENCHMARKS)

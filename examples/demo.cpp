@@ -18,7 +18,8 @@ int main() {
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
 
     const double error = relative_error(evaluate(result.train, dictionaries, test.points), test.values);
-    fmt::print("The affine Darcy problem: {} inputs, {} finite-element solutions\n", inputs, training.values.size());
+    fmt::print("The affine Darcy problem: {} inputs, {} finite-element solutions\n", inputs,
+               training.values.size());
     fmt::print("ranks       {}\n", fmt::join(result.train.ranks(), " "));
     fmt::print("parameters  {}\n", result.train.parameters());
     fmt::print("test error  {:.2e} on {} new samples\n", error, test.values.size());

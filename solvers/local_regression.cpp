@@ -58,6 +58,19 @@ Tensor<double, 2> LocalRegression<Unknowns>::gram() const {
     return matrix;
 }
 
+template <class Unknowns>
+LocalRegression<BlockTensor<double, 3>>
+LocalRegression<Unknowns>::restricted(const std::vector<std::size_t>& unknowns) const {
+    std::vector<Block<3>> blocks;
+    for (const auto& position : this->positions(unknowns)) {
+        blocks.push_back({position, {1, 1, 1}});
+    }
+    BlockTensor<double, 3> kept(this->contents().shape(), blocks);
+    std::ranges::transform(unknowns, kept.data(),
+                           [this](std::size_t unknown) { return this->contents().data()[unknown]; });
+    return {{this->window(), std::move(kept)}, samples_};
+}
+
 template class LocalRegression<Tensor<double, 3>>;
 template class LocalRegression<BlockTensor<double, 3>>;
 

@@ -1,6 +1,8 @@
 #include <eintrain/solvers/least_squares.hpp>
 #include <eintrain/solvers/salsa_update.hpp>
 
+#include <numeric>
+
 namespace eintrain {
 namespace {
 
@@ -19,22 +21,6 @@ Tensor<double, 2> bond_penalty(const Tensor<double, 3>& core, double omega, doub
     return penalty;
 }
 
-/// pick(l, e, r, s) is 1 where unknown s is the entry (l, e, r).
-template <class Unknowns>
-Selection<4> selection_of(const Unknowns& contents) {
-    std::vector<std::array<std::size_t, 3>> positions;
-    if constexpr (Unknowns::storage == Storage::dense) {
-        const auto [left, functions, right] = contents.shape();
-        for (std::size_t place = 0; place < contents.size(); ++place) {
-            positions.push_back({place / (functions * right), place / right % functions, place % right});
-        }
-    } else {
-        std::ranges::transform(contents.entries(), std::back_inserter(positions),
-                               &Entry<double, 3>::position);
-    }
-    return {contents.shape(), positions};
-}
-
 } // namespace
 
 template <class Unknowns>
@@ -48,7 +34,10 @@ Vector Stabilised::operator()(const LocalRegression<Unknowns>& local) const {
     }
     Tensor<double, 3> core;
     core(l, e, r) = local.contents()(l, e, r);
-    const Selection<4> pick = selection_of(local.contents());
+    // pick(l, e, r, s) is 1 where unknown s is the entry (l, e, r).
+    std::vector<std::size_t> all(local.size());
+    std::iota(all.begin(), all.end(), 0);
+    const Selection<4> pick(core.shape(), local.positions(all));
     Tensor<double, 2> penalty;
     penalty(s, t) =
         pick(l, e, r, s) * bond_penalty(core, omega * size, floor * size)(l, a) * pick(a, e, r, t) +

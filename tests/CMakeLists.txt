@@ -9,13 +9,31 @@ eintrain_options(eintrain_test_main)
 # One program for each folder of tests.
 function(eintrain_test folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    add_executable(test_${folder} ${sources})
+    add_executable(test_${folder} ${sources} ${ARGN})
     eintrain_options(test_${folder})
     target_link_libraries(test_${folder} PRIVATE eintrain_test_main)
+    # The library is optimised. Doing as much for the tests would double their build time.
+    target_compile_options(test_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
     add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
 eintrain_test(dsl)
+eintrain_test(formats)
+eintrain_test(solvers)
+
+# The examples in the docs.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(OUTPUT docs.cpp DEPENDS ${pages} docs/extract.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUTPUT=docs.cpp
+                           -P ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.cmake)
+eintrain_test(docs ${CMAKE_CURRENT_BINARY_DIR}/docs.cpp)
+
+add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+if(TARGET eintrain_cli)
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cli)
+    add_test(NAME cli COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/check.sh $<TARGET_FILE:eintrain_cli>
+             WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cli)
+endif()
 
 # The programs that must not compile, under one compiler.
 function(eintrain_compile_fail name compiler)

@@ -173,7 +173,9 @@ void choose_kernel(Step& step, bool symmetric, Size lanes) {
     if (symmetric && !step.accumulate && narrow >= 24 && suits_blas(step)) {
         step.kernel = Kernel::syrk;
     } else if (2 * std::min(narrow, inner) >= min_blas_side &&
- int{rows >= min_blas_side} + int{columns >= min_blas_side} + int{inner >= min_blas_side} >= 2 && suits_blas(step)) {
+               int{rows >= min_blas_side} + int{columns >= min_blas_side} + int{inner >= min_blas_side} >=
+                   2 &&
+               suits_blas(step)) {
         step.kernel = Kernel::gemm;
     } else if (along_inner && inner >= 16 * lanes && narrow < max_dots_side) {
         step.kernel = Kernel::dots;

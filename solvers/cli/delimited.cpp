@@ -23,9 +23,11 @@ struct Line {
 std::vector<Line> lines_of(std::string_view text) {
     std::vector<Line> lines;
     for (std::size_t number = 1; !text.empty(); ++number) {
-        const auto end = static_cast<std::size_t>(std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
+        const auto end = static_cast<std::size_t>(
+            std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
         const std::string_view line = text.substr(0, end);
-        if (const std::size_t first = line.find_first_not_of(" \t,;\""); first != std::string_view::npos && line[first] != '#') {
+        if (const std::size_t first = line.find_first_not_of(" \t,;\"");
+            first != std::string_view::npos && line[first] != '#') {
             lines.push_back({number, line});
         }
         text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
@@ -46,8 +48,8 @@ char separator_of(std::string_view line) {
 /// Quotes are those of RFC 4180, within one line.
 void split(std::string_view line, char separator, Fields& fields) {
     namespace x3 = boost::spirit::x3;
-    const auto quoted = x3::omit[*x3::lit(' ')] >> '"' >> *(~x3::char_('"') | ('"' >> x3::char_('"'))) >> '"' >>
-                        x3::omit[*(x3::lit(' ') - separator)] >> &(x3::lit(separator) | x3::eoi);
+    const auto quoted = x3::omit[*x3::lit(' ')] >> '"' >> *(~x3::char_('"') | ('"' >> x3::char_('"'))) >>
+                        '"' >> x3::omit[*(x3::lit(' ') - separator)] >> &(x3::lit(separator) | x3::eoi);
     fields.clear();
     for (const auto* next = line.begin();; ++next) {
         std::string& field = fields.emplace_back();
@@ -73,7 +75,8 @@ std::optional<double> number_in(std::string field, bool decimal_comma) {
     }
     double value = 0;
     const char* end = field.data() + field.size();
-    const auto [stop, error] = std::from_chars(field.data() + (field.starts_with('+') && !field.starts_with("+-") ? 1 : 0), end, value);
+    const auto [stop, error] = std::from_chars(
+        field.data() + (field.starts_with('+') && !field.starts_with("+-") ? 1 : 0), end, value);
     return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
 }
 
@@ -83,7 +86,8 @@ bool is_header(const Fields& fields) {
     for (std::size_t column = 1; column < fields.size(); ++column) {
         counts = counts && fields[column] == std::to_string(column - 1);
     }
-    return counts || std::ranges::none_of(fields, [](const std::string& field) { return number_in(field, true).has_value(); });
+    return counts || std::ranges::none_of(
+                         fields, [](const std::string& field) { return number_in(field, true).has_value(); });
 }
 
 class Parser {
@@ -94,7 +98,9 @@ public:
         }
         separator_ = separator_of(lines_[std::min<std::size_t>(lines_.size(), 10) - 1].text);
         // Of the lines above the numbers, the last is the header and the others are titles.
-        for (; first_ < lines_.size() && (split(lines_[first_].text, separator_, fields_), is_header(fields_)); ++first_) {
+        for (;
+             first_ < lines_.size() && (split(lines_[first_].text, separator_, fields_), is_header(fields_));
+             ++first_) {
             table.names = fields_;
         }
     }
@@ -105,15 +111,16 @@ public:
         for (const Line& line : std::span(lines_).subspan(first_)) {
             split(line.text, separator_, fields_);
             if (fields_.size() != columns) {
-                fail("{}, line {}: there are {} fields, but line {} has {}", table_.source, line.number, fields_.size(),
-                     lines_[table_.names.empty() ? first_ : first_ - 1].number, columns);
+                fail("{}, line {}: there are {} fields, but line {} has {}", table_.source, line.number,
+                     fields_.size(), lines_[table_.names.empty() ? first_ : first_ - 1].number, columns);
             }
             for (std::size_t column = 0; column < columns; ++column) {
                 numbers.push_back(read_cell(line, column));
             }
         }
         if (comma_line_ != 0 && (point_line_ != 0 || !commas_are_decimal_)) {
-            fail("{}, line {}: a comma in a number may be a decimal comma or may group thousands; write numbers with decimal points only",
+            fail("{}, line {}: a comma in a number may be a decimal comma or may group thousands; write "
+                 "numbers with decimal points only",
                  table_.source, comma_line_);
         }
         table_.numbers = Tensor<double, 2>({lines_.size() - first_, columns});
@@ -127,14 +134,17 @@ private:
         if (value && std::isfinite(*value)) {
             if (const std::size_t comma = field.find(','); comma != std::string::npos) {
                 comma_line_ = comma_line_ == 0 ? line.number : comma_line_;
-                commas_are_decimal_ = commas_are_decimal_ || separator_ == ';' || field.size() - comma != 4 || std::abs(*value) < 1;
+                commas_are_decimal_ = commas_are_decimal_ || separator_ == ';' || field.size() - comma != 4 ||
+                                      std::abs(*value) < 1;
             }
             point_line_ = field.find('.') != std::string::npos ? line.number : point_line_;
             return *value;
         }
         if (!table_.faults.contains(column)) {
-            table_.faults[column] = fmt::format("{}, line {}, {}: {}", table_.source, line.number, table_.label(column),
-                                                field.empty() ? "the cell is empty" : fmt::format("\"{:.40}\" is not a finite number", field));
+            table_.faults[column] =
+                fmt::format("{}, line {}, {}: {}", table_.source, line.number, table_.label(column),
+                            field.empty() ? "the cell is empty"
+                                          : fmt::format("\"{:.40}\" is not a finite number", field));
         }
         return std::nan("");
     }
@@ -152,7 +162,8 @@ private:
 } // namespace
 
 void parse_delimited(std::string_view text, Table& table) {
-    if (boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size()).size() != text.size() || text.find('\0') != std::string_view::npos) {
+    if (boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size()).size() != text.size() ||
+        text.find('\0') != std::string_view::npos) {
         fail("{} is neither UTF-8 text nor a .npy file; save it as CSV in UTF-8", table.source);
     }
     Parser(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0), table).read_rows();

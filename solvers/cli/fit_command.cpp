@@ -20,7 +20,8 @@ Law parse_law(const std::string& text) {
     boost::split(words, text, [](char c) { return c == ':'; });
     std::vector<double> parameters;
     for (const std::string& word : std::span(words).subspan(1)) {
-        const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), parameters.emplace_back());
+        const auto [stop, error] =
+            std::from_chars(word.data(), word.data() + word.size(), parameters.emplace_back());
         if (error != std::errc{} || stop != word.data() + word.size()) {
             fail("--law {}: \"{}\" is not a number", text, word);
         }
@@ -71,18 +72,21 @@ struct Roles {
 
 /// A column that is named like a row number, and counts the rows, would spoil the fit without a sign.
 void refuse_row_numbers(const Table& table, std::size_t column) {
-    constexpr std::string_view usual[] = {"", "id", "index", "row", "run", "no", "nr", "sample", "case", "unnamed: 0"};
+    constexpr std::string_view usual[] = {"",   "id", "index",  "row",  "run",
+                                          "no", "nr", "sample", "case", "unnamed: 0"};
     if (table.names.empty() || std::ranges::count(usual, boost::to_lower_copy(table.names[column])) == 0) {
         return;
     }
     const Tensor<double, 2> values = table.take({column});
     if (std::ranges::all_of(values.values(), [](double value) { return value == std::round(value); })) {
-        fail("{} looks like a row number; leave it out with --ignore {}, or rename it to use it", table.label(column), column + 1);
+        fail("{} looks like a row number; leave it out with --ignore {}, or rename it to use it",
+             table.label(column), column + 1);
     }
 }
 
 /// A law for one column goes before a law for all.
-std::vector<std::optional<Law>> laws_of(const Table& table, const Roles& roles, const std::vector<std::string>& texts) {
+std::vector<std::optional<Law>> laws_of(const Table& table, const Roles& roles,
+                                        const std::vector<std::string>& texts) {
     std::vector<std::optional<Law>> laws(roles.inputs.size());
     std::optional<Law> common;
     for (const std::string& text : texts) {
@@ -109,7 +113,8 @@ void check_destination(const std::filesystem::path& model, const std::filesystem
     if (std::filesystem::equivalent(model, table, error)) {
         fail("the model would overwrite the table {}", table.string());
     }
-    if (std::filesystem::is_directory(model, error) || !std::filesystem::is_directory(std::filesystem::absolute(model).parent_path(), error)) {
+    if (std::filesystem::is_directory(model, error) ||
+        !std::filesystem::is_directory(std::filesystem::absolute(model).parent_path(), error)) {
         fail("cannot write {}: it is a folder, or its folder does not exist", model.string());
     }
 }
@@ -151,9 +156,11 @@ void FitCommand::run() const {
     fitted.save(model);
     for (std::size_t position = 0; position < fitted.outputs.size(); ++position) {
         const Output& output = fitted.outputs[position];
-        write_note(fmt::format("{}: {} parameters by {} from {} rows ({}); {}", output_name(fitted, position), output.parameters(), output.method,
-                               output.samples, output.stopped,
-                               output.estimated_error ? fmt::format("estimated error {:.2g}", *output.estimated_error) : "the error is unknown, with so few rows"));
+        write_note(fmt::format("{}: {} parameters by {} from {} rows ({}); {}", output_name(fitted, position),
+                               output.parameters(), output.method, output.samples, output.stopped,
+                               output.estimated_error
+                                   ? fmt::format("estimated error {:.2g}", *output.estimated_error)
+                                   : "the error is unknown, with so few rows"));
     }
 }
 

@@ -28,8 +28,10 @@ Json stats_of(const Model& model, std::size_t position) {
 std::string plain(const Json& value, bool nested = false) {
     if (value.is_array()) {
         std::vector<std::string> items;
-        std::ranges::transform(value, std::back_inserter(items), [](const Json& item) { return plain(item, true); });
-        return nested ? fmt::format("[{}]", fmt::join(items, ", ")) : fmt::format("{}", fmt::join(items, ", "));
+        std::ranges::transform(value, std::back_inserter(items),
+                               [](const Json& item) { return plain(item, true); });
+        return nested ? fmt::format("[{}]", fmt::join(items, ", "))
+                      : fmt::format("{}", fmt::join(items, ", "));
     }
     if (value.is_number_float()) {
         return fmt::format("{:.6g}", value.get<double>());
@@ -54,7 +56,8 @@ void StatsCommand::run() const {
         stats["inputs"].push_back(input.name.empty() ? fmt::format("column {}", input.column) : input.name);
     }
     for (const Input& input : fitted.inputs) {
-        stats["laws"].push_back(fmt::format("{}:{}", name(input.law.kind()), fmt::join(input.law.parameters(), ":")));
+        stats["laws"].push_back(
+            fmt::format("{}:{}", name(input.law.kind()), fmt::join(input.law.parameters(), ":")));
     }
     std::string text;
     for (const auto& [key, value] : stats.items()) {

@@ -31,10 +31,14 @@ bool read_npy_as(std::istream& stream, Table& table) {
 }
 
 void parse_npy(std::istream& stream, std::string_view header, Table& table) {
-    const auto holds = [header](std::string_view type) { return header.find(type) != std::string_view::npos; };
+    const auto holds = [header](std::string_view type) {
+        return header.find(type) != std::string_view::npos;
+    };
     try {
-        if (!(holds("'<f8'") && read_npy_as<double>(stream, table)) && !(holds("'<f4'") && read_npy_as<float>(stream, table)) &&
-            !(holds("'<i8'") && read_npy_as<std::int64_t>(stream, table)) && !(holds("'<i4'") && read_npy_as<std::int32_t>(stream, table))) {
+        if (!(holds("'<f8'") && read_npy_as<double>(stream, table)) &&
+            !(holds("'<f4'") && read_npy_as<float>(stream, table)) &&
+            !(holds("'<i8'") && read_npy_as<std::int64_t>(stream, table)) &&
+            !(holds("'<i4'") && read_npy_as<std::int32_t>(stream, table))) {
             fail("{} must hold little-endian floats or integers of 32 or 64 bits", table.source);
         }
     } catch (const Error&) {
@@ -44,8 +48,10 @@ void parse_npy(std::istream& stream, std::string_view header, Table& table) {
     }
     for (std::size_t place = 0; place < table.numbers.size(); ++place) {
         const std::size_t column = place % table.columns();
-        if (const double value = table.numbers.data()[place]; !std::isfinite(value) && !table.faults.contains(column)) {
-            table.faults[column] = fmt::format("{}, row {}, {}: {} is not a finite number", table.source, place / table.columns() + 1, table.label(column), value);
+        if (const double value = table.numbers.data()[place];
+            !std::isfinite(value) && !table.faults.contains(column)) {
+            table.faults[column] = fmt::format("{}, row {}, {}: {} is not a finite number", table.source,
+                                               place / table.columns() + 1, table.label(column), value);
         }
     }
 }
@@ -53,12 +59,16 @@ void parse_npy(std::istream& stream, std::string_view header, Table& table) {
 } // namespace
 
 std::string Table::label(std::size_t column) const {
-    return names.empty() || names[column].empty() ? fmt::format("column {}", column + 1) : fmt::format("column {} (\"{}\")", column + 1, names[column]);
+    return names.empty() || names[column].empty()
+               ? fmt::format("column {}", column + 1)
+               : fmt::format("column {} (\"{}\")", column + 1, names[column]);
 }
 
 std::optional<std::size_t> Table::named(const std::string& name) const {
     for (const bool exact : {true, false}) {
-        const auto matches = [&](const std::string& other) { return exact ? other == name : boost::iequals(other, name); };
+        const auto matches = [&](const std::string& other) {
+            return exact ? other == name : boost::iequals(other, name);
+        };
         if (const auto count = std::ranges::count_if(names, matches); count > 1) {
             fail("{} has {} columns named \"{}\"", source, count, name);
         } else if (count == 1) {
@@ -70,13 +80,17 @@ std::optional<std::size_t> Table::named(const std::string& name) const {
 
 std::size_t Table::column(const std::string& word) const {
     std::size_t number = 0;
-    const bool is_number = std::from_chars(word.data(), word.data() + word.size(), number).ptr == word.data() + word.size() && number >= 1 && number <= columns();
+    const bool is_number =
+        std::from_chars(word.data(), word.data() + word.size(), number).ptr == word.data() + word.size() &&
+        number >= 1 && number <= columns();
     const std::optional<std::size_t> found = named(boost::trim_copy(word));
     if (found && is_number && *found != number - 1 && !names.front().empty()) {
-        fail("\"{}\" is both the name of column {} of {} and the number of another", word, *found + 1, source);
+        fail("\"{}\" is both the name of column {} of {} and the number of another", word, *found + 1,
+             source);
     }
     if (!found && !is_number) {
-        fail("{} has no column \"{}\"; give a name from its header, or a number from 1 to {}", source, word, columns());
+        fail("{} has no column \"{}\"; give a name from its header, or a number from 1 to {}", source, word,
+             columns());
     }
     return is_number ? number - 1 : *found;
 }

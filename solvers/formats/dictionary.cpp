@@ -121,8 +121,7 @@ void Dictionary::evaluate(VectorView points, std::span<double> values) const {
     // Row 0 holds t until the other rows are done.
     double* const t = values.data();
     for (std::size_t point = 0; point < count; ++point) {
-        t[point] =
-            (points[point] - centre) * per_width;
+        t[point] = (points[point] - centre) * per_width;
     }
     for (std::size_t degree = 1; degree < size_; ++degree) {
         const double shift = recurrence_.shift[degree - 1];

@@ -1,6 +1,7 @@
 #include "active_set.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -13,6 +14,18 @@ void subtract(std::span<double> to, double factor, const double* __restrict from
     for (std::size_t k = 0; k < to.size(); ++k) {
         to[k] -= factor * from[k];
     }
+}
+
+/// Several partial sums, so that the compiler may vectorise.
+double dot(const double* first, const double* second, std::size_t count) {
+    std::array<double, 8> sums{};
+    std::size_t k = 0;
+    for (; k + sums.size() <= count; k += sums.size()) {
+        for (std::size_t lane = 0; lane < sums.size(); ++lane) {
+            sums[lane] += first[k + lane] * second[k + lane];
+        }
+    }
+    return std::inner_product(first + k, first + count, second + k, std::reduce(sums.begin(), sums.end()));
 }
 
 } // namespace
@@ -28,7 +41,7 @@ void ActiveSet::add_candidate(double correlation, std::span<const double> gram_r
 void ActiveSet::forward(std::vector<double>& vector) const {
     for (std::size_t row = 0; row < factor_.size(); ++row) {
         const double* line = factor_[row].data();
-        vector[row] = (vector[row] - std::transform_reduce(line, line + row, vector.data(), 0.0)) / line[row];
+        vector[row] = (vector[row] - dot(line, vector.data(), row)) / line[row];
     }
 }
 
@@ -89,14 +102,13 @@ void ActiveSet::drop(std::size_t place) {
     }
 }
 
-bool ActiveSet::enter(std::size_t candidate, double sign) {
+bool ActiveSet::enter(std::size_t candidate, double sign, bool may_trade) {
     const std::vector<double>& row = gram_[candidate];
     for (double value = 0;;) {
         std::vector<double> line(support_.size());
         std::ranges::transform(support_, line.begin(), [&](std::size_t other) { return row[other]; });
         forward(line);
-        const double pivot =
-            row[candidate] - std::transform_reduce(line.begin(), line.end(), line.begin(), 0.0);
+        const double pivot = row[candidate] - dot(line.data(), line.data(), line.size());
         if (pivot > 1e-11 * row[candidate]) {
             line.push_back(std::sqrt(pivot));
             factor_.push_back(std::move(line));
@@ -104,6 +116,9 @@ bool ActiveSet::enter(std::size_t candidate, double sign) {
             values_.push_back(sign * value);
             signs_.push_back(sign);
             return true;
+        }
+        if (!may_trade) {
+            return false;
         }
         // The column is a combination of the support's. Trading them for it keeps the fit and lowers the
         // penalty, until one of them is gone.
@@ -119,7 +134,8 @@ bool ActiveSet::enter(std::size_t candidate, double sign) {
 
 void ActiveSet::solve(double lambda) {
     // A candidate that rounding keeps from entering, or sends straight out again, is not tried for ever.
-    std::vector<int> entries(gram_.size());
+    constexpr int max_tries = 20;
+    std::vector<int> tries(gram_.size());
     std::vector<double> slopes;
     while (true) {
         for (std::size_t size = support_.size() + 1; size > support_.size();) {
@@ -135,18 +151,24 @@ void ActiveSet::solve(double lambda) {
         for (const std::size_t candidate : support_) {
             slopes[candidate] = 0;
         }
-        std::size_t best = slopes.size();
-        double steepest = lambda * (1 + 1e-10);
+        std::vector<std::size_t> violators;
         for (std::size_t candidate = 0; candidate < slopes.size(); ++candidate) {
-            if (std::abs(slopes[candidate]) > steepest && entries[candidate] < 8) {
-                steepest = std::abs(slopes[candidate]);
-                best = candidate;
+            if (std::abs(slopes[candidate]) > lambda * (1 + 1e-10) && tries[candidate] < max_tries) {
+                violators.push_back(candidate);
             }
         }
-        if (best == slopes.size()) {
+        if (violators.empty()) {
             return;
         }
-        entries[best] += enter(best, slopes[best] > 0 ? 1 : -1) ? 1 : 8;
+        // Several enter at once, which saves solves. Those that came too soon are dropped without a move.
+        std::ranges::sort(violators, std::greater{},
+                          [&](std::size_t candidate) { return std::abs(slopes[candidate]); });
+        violators.resize(std::min(violators.size(), 1 + support_.size() / 8));
+        for (const std::size_t candidate : violators) {
+            const bool first = candidate == violators.front();
+            const bool entered = enter(candidate, slopes[candidate] > 0 ? 1 : -1, first);
+            tries[candidate] += first ? (entered ? 1 : max_tries) : 0;
+        }
     }
 }
 

@@ -30,7 +30,8 @@ private:
     /// Returns how far it moved.
     double move(const std::vector<double>& direction, double limit);
     void drop(std::size_t place);
-    bool enter(std::size_t candidate, double sign);
+    /// A trade for a column of the support is sound only at the minimum on the support.
+    bool enter(std::size_t candidate, double sign, bool may_trade);
 
     std::vector<std::vector<double>> gram_;
     std::vector<double> correlations_;

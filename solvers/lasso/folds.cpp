@@ -71,8 +71,9 @@ bool LassoFolds::admit(double threshold) {
     std::vector<double> steepest(scales_.size());
     for (std::size_t problem = 0; problem <= folds_; ++problem) {
         const double* slopes = &slopes_.array()(problem, 0);
+        const double gain = 1 / share(problem);
         for (std::size_t unknown = 0, count = steepest.size(); unknown < count; ++unknown) {
-            steepest[unknown] = std::max(steepest[unknown], std::abs(slopes[unknown]) / share(problem));
+            steepest[unknown] = std::max(steepest[unknown], gain * std::abs(slopes[unknown]));
         }
     }
     std::vector<std::size_t> waiting;
@@ -130,7 +131,7 @@ void LassoFolds::solve(double lambda) {
     } while (admit(lambda * (1 + 1e-10)));
 }
 
-std::array<double, 2> LassoFolds::validation_errors() const {
+std::array<double, 2> LassoFolds::validation_errors(bool robust) const {
     std::array<Vector, 2> residuals{values_, values_};
     for (std::size_t fold = 0; fold < folds_; ++fold) {
         const ActiveSet& solver = problems_[fold];
@@ -143,7 +144,18 @@ std::array<double, 2> LassoFolds::validation_errors() const {
             }
         }
     }
-    return {norm(residuals[0]), norm(residuals[1])};
+    const auto error = [&](const Vector& residual) {
+        if (!robust) {
+            return norm(residual);
+        }
+        double logs = 0;
+        for (std::size_t fold = 0; fold < folds_; ++fold) {
+            logs +=
+                std::log(std::max(1e-17, norm(residual(range(n, fold_begin(fold), fold_begin(fold + 1))))));
+        }
+        return std::exp(logs / static_cast<double>(folds_)) * std::sqrt(static_cast<double>(folds_));
+    };
+    return {error(residuals[0]), error(residuals[1])};
 }
 
 Vector LassoFolds::solution(bool refit) const {

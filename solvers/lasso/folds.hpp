@@ -20,7 +20,7 @@ public:
     void solve(double lambda);
 
     /// The norm of the error on the held-out folds, with the penalty and without.
-    std::array<double, 2> validation_errors() const;
+    std::array<double, 2> validation_errors(bool robust) const;
 
     /// The whole problem's solution, in the design's unknowns.
     Vector solution(bool refit) const;

@@ -3,6 +3,8 @@
 
 #include <eintrain/dsl/functions.hpp>
 
+#include <numeric>
+
 namespace eintrain {
 namespace {
 
@@ -20,21 +22,44 @@ void check_options(const LassoOptions& options) {
     }
 }
 
-/// The path ends when λ has fallen by a factor without a gain, or by less once the error has risen.
-bool is_past_best(double lambda, double error, double best_lambda, double best_error) {
-    return best_error < 1e-14 || lambda < best_lambda / 100 ||
-           (lambda < best_lambda / 1.5 && error > 1.01 * best_error && best_error < 0.5) ||
-           (lambda < best_lambda / 4 && error > 1.05 * best_error);
+/// The path ends once the support has grown well past the best one, and the error has not followed.
+bool is_past_best(const LassoFit::Point& last, const LassoFit::Point& best) {
+    const bool grown = last.support >= best.support + 8 + best.support / 4;
+    return best.validation < 1e-14 ||
+           (grown && (last.validation > 1.01 * best.validation || last.lambda < best.lambda / 10)) ||
+           last.lambda < 1e-6 * best.lambda;
+}
+
+std::vector<std::size_t> candidates(const LocalRegression<Tensor<double, 3>>& local, const VectorView& beta,
+                                    std::size_t count) {
+    std::vector<std::size_t> order(local.size());
+    std::iota(order.begin(), order.end(), 0);
+    const Vector start = local.start();
+    auto rest = std::partition(order.begin(), order.end(),
+                               [&](std::size_t unknown) { return start.data()[unknown] != 0; });
+    if (order.end() - rest <= static_cast<std::ptrdiff_t>(std::min(count, order.size()))) {
+        return order;
+    }
+    const Vector slopes = count > 0 ? local.adjoint(local.residual(start)) : start;
+    const auto take = [&](const auto& cost) {
+        std::ranges::nth_element(rest, rest + static_cast<std::ptrdiff_t>(count / 2), order.end(), {}, cost);
+        rest += static_cast<std::ptrdiff_t>(count / 2);
+    };
+    take([&](std::size_t unknown) { return beta[unknown]; });
+    take([&](std::size_t unknown) { return -std::abs(slopes.data()[unknown]) / beta[unknown]; });
+    order.erase(rest, order.end());
+    return order;
 }
 
 /// The design has a row for each unknown, and the values have norm 1.
 LassoFit walk_path(const MatrixView& design, const Vector& values, const Vector& beta,
                    const LassoOptions& options) {
+    const auto rows = static_cast<double>(values.size());
     const bool validates = !options.lambda && !options.budget && values.size() > 1;
     detail::LassoFolds folds(design, values, beta, validates ? std::min(options.folds, values.size()) : 0);
     const double largest = folds.largest_lambda();
     LassoFit fit{Vector(beta.shape()), options.lambda.value_or(largest)};
-    double best_error = std::numeric_limits<double>::infinity();
+    LassoFit::Point best{largest, 0, std::numeric_limits<double>::infinity()};
     for (std::size_t step = 0; step < options.steps && largest > 0; ++step) {
         const double on_path =
             largest *
@@ -47,19 +72,22 @@ LassoFit walk_path(const MatrixView& design, const Vector& values, const Vector&
             break;
         }
         const auto [with_penalty, without] =
-            validates ? folds.validation_errors() : std::array{std::nan(""), std::nan("")};
+            validates ? folds.validation_errors(options.robust) : std::array{std::nan(""), std::nan("")};
         const bool refit = options.refit && !(with_penalty < without);
         const double error = refit ? without : with_penalty;
-        fit.path.push_back(
-            {lambda, beta.size() - static_cast<std::size_t>(std::ranges::count(penalised.values(), 0.0)),
-             error});
-        if (!(error >= best_error)) {
+        const auto support =
+            beta.size() - static_cast<std::size_t>(std::ranges::count(penalised.values(), 0.0));
+        fit.path.push_back({lambda, support, error});
+        const double merit =
+            error * std::exp(options.caution * std::pow(static_cast<double>(support) / rows, 2));
+        if (!(merit >= best.validation)) {
             fit.coefficients = refit ? folds.solution(true) : penalised;
             fit.lambda = lambda;
             fit.refitted = refit;
-            best_error = error;
+            fit.merit = merit;
+            best = {lambda, support, merit};
         }
-        if (last || (validates && is_past_best(lambda, error, fit.lambda, best_error))) {
+        if (last || (validates && is_past_best({lambda, support, merit}, best))) {
             break;
         }
     }
@@ -93,8 +121,7 @@ LassoFit lasso(const MatrixView& design, const VectorView& values, const VectorV
     scaled(n) = values(n) / scale;
     LassoOptions relative = options;
     relative.lambda = options.lambda ? std::optional(*options.lambda / scale) : std::nullopt;
-    LassoFit fit = walk_path(transposed(design), scaled,
-                             penalties, relative);
+    LassoFit fit = walk_path(transposed(design), scaled, penalties, relative);
     fit.coefficients(s) = scale * fit.coefficients(s);
     fit.lambda *= scale;
     for (LassoFit::Point& point : fit.path) {
@@ -105,11 +132,25 @@ LassoFit lasso(const MatrixView& design, const VectorView& values, const VectorV
 
 Vector LassoUpdate::solve(const LocalRegression<Tensor<double, 3>>& local,
                           const Tensor<double, 3>& beta) const {
-    const Tensor<double, 2> design = local.design();
     Vector values;
     values(n) = sqrt(local.weights()(n)) * local.values()(n);
-    return lasso(transposed(design), values, flat(beta), options)
-        .coefficients;
+    const auto fit_on = [&](const std::vector<std::size_t>& chosen) {
+        std::vector<double> weights(chosen.size());
+        std::ranges::transform(chosen, weights.begin(),
+                               [&](std::size_t unknown) { return beta.data()[unknown]; });
+
+        LassoFit fit = lasso(transposed(local.restricted(chosen).design()), values, weights, options);
+        const Vector found = std::exchange(fit.coefficients, Vector({local.size()}));
+        for (std::size_t place = 0; place < chosen.size(); ++place) {
+            fit.coefficients.data()[chosen[place]] = found.data()[place];
+        }
+        return fit;
+    };
+    // With few samples, a fresh choice among many unknowns is often worse than the support at hand.
+    const std::vector<std::size_t> support = candidates(local, flat(beta), 0);
+    const LassoFit fresh = fit_on(candidates(local, flat(beta), max_candidates));
+    const LassoFit kept = support.empty() || std::isnan(fresh.merit) ? fresh : fit_on(support);
+    return (kept.merit < fresh.merit ? kept : fresh).coefficients;
 }
 
 } // namespace eintrain

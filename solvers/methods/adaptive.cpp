@@ -33,7 +33,7 @@ Result<Train<F>> run_salsa(const Samples& samples, Train<F> start, const Adaptiv
         sweep.update.floor = sweep.gauge.truncation.tolerance = 0.1 * residual;
     };
     follow(sweep.score());
-    return settle(stages, stages.run(sweep, {.extra_patience = 20}, follow), samples);
+    return settle(stages, stages.run(sweep, {.patience = 26}, follow), samples);
 }
 
 } // namespace
@@ -69,7 +69,7 @@ Result<TensorTrain> two_site_als(const Data& data, const AdaptiveOptions<TensorT
             std::min(options.max_rank, (ranks.empty() ? 0 : std::ranges::max(ranks)) + 1);
     };
     follow(sweep.score());
-    return settle(stages, stages.run(sweep, {.extra_patience = 10}, follow), samples);
+    return settle(stages, stages.run(sweep, {.patience = 16}, follow), samples);
 }
 
 } // namespace eintrain

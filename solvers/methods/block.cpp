@@ -14,9 +14,9 @@ PolynomialSpace space_of(const Data& data, const auto& options) {
     const std::size_t size = data.dictionaries.empty() ? 1 : data.dictionaries.front().size();
     const std::size_t degree = options.degree.value_or(size - 1);
     if (degree > max_degree) {
- detail::fail("the block methods take degrees up to {}, not {}", max_degree, degree);
-}
-for (std::size_t mode = 0; mode < data.dictionaries.size(); ++mode) {
+        detail::fail("the block methods take degrees up to {}, not {}", max_degree, degree);
+    }
+    for (std::size_t mode = 0; mode < data.dictionaries.size(); ++mode) {
         if (data.dictionaries[mode].size() != degree + 1) {
             detail::fail("degree {} needs {} functions in each mode, but mode {} has {}", degree, degree + 1,
                          mode, data.dictionaries[mode].size());
@@ -150,18 +150,21 @@ Result<DirectSum> block_sum_als(const Data& data, const BlockSumOptions& options
     return best;
 }
 
-std::vector<Dictionary> with_shadow(std::vector<Dictionary> dictionaries, std::size_t size) {
-    dictionaries.push_back(Dictionary::custom(
-        size, [](double /*x*/, std::span<double> values) { std::ranges::fill(values, 1.0); }));
-    return dictionaries;
+TensorTrain without_shadow(const BlockTrain& augmented) {
+    std::vector<Dense::Core> cores;
+    for (const BlockSparse::Core& core : detail::cores_without_shadow(augmented)) {
+        cores.emplace_back()(l, e, r) = core(l, e, r);
+    }
+    return TensorTrain(std::move(cores));
 }
 
-std::vector<BlockSparse::Core> without_shadow(const BlockTrain& augmented) {
+std::vector<BlockSparse::Core> detail::cores_without_shadow(const BlockTrain& augmented) {
     if (augmented.order() < 2) {
         detail::fail("an augmented train has two modes or more");
     }
     std::vector<BlockSparse::Core> cores(augmented.cores().begin(), augmented.cores().end() - 2);
-    cores.emplace_back()(l, e, r) = augmented.core(augmented.order() - 2)(l, e, m) * sum(f, augmented.cores().back()(m, f, r));
+    cores.emplace_back()(l, e, r) =
+        augmented.core(augmented.order() - 2)(l, e, m) * sum(f, augmented.cores().back()(m, f, r));
     return cores;
 }
 

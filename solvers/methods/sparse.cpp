@@ -8,28 +8,44 @@ namespace {
 
 using namespace indices;
 
-/// `follow(sweep, score)` adapts the gauge after each sweep.
-template <class F>
-Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& options, auto gauge,
-                            const auto& follow) {
+/// Runs one stage for each gauge, each from the best train so far. `follow` adapts a gauge to a score.
+template <class F, class Gauge>
+Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& options,
+                            const std::vector<Gauge>& gauges, const auto& follow) {
     if (options.start && options.omega) {
         detail::fail("a start brings its own weights, so omega cannot be given with it");
     }
     const Samples samples(data, options.fit.seed);
-    Train<F> start = options.start
-                         ? *options.start
-                         : with_weights<F>(constant_train(samples.dimensions(), detail::mean_of(samples)),
-                                           options.omega ? *options.omega : default_weights(data));
+    const Train<F> start =
+        options.start ? *options.start
+                      : with_weights<F>(constant_train(samples.dimensions(), detail::mean_of(samples)),
+                                        options.omega ? *options.omega : default_weights(data));
     detail::Stages stages(options.fit);
-    Sweep search(std::move(start), Regression(samples, samples.training_size(options.fit.validation)),
-                 LassoUpdate{options.lasso}, gauge);
-    follow(search, search.score());
-    const auto found = stages.run(search, {.max_sweeps = 30, .min_gain = 0.02},
-                                  [&](const Score& score) { follow(search, score); });
+    std::vector<std::size_t> sweeps(gauges.size(), 30);
+    const auto search = [&](std::size_t training) {
+        Result<Train<F>> found{start};
+        for (std::size_t stage = 0; stage < gauges.size(); ++stage) {
+            Sweep sweep(found.train, Regression(samples, training), LassoUpdate{options.lasso},
+                        gauges[stage]);
+            follow(sweep.gauge, sweep.score());
+            found = stages.run(sweep, {.max_sweeps = sweeps[stage], .patience = 2, .min_gain = 0.05},
+                               [&](const Score& score) { follow(sweep.gauge, score); });
+            sweeps[stage] = std::max<std::size_t>(found.best_sweep, stage == 0 ? 3 : 0);
+        }
+        return found;
+    };
+    const Result<Train<F>> found = search(samples.training_size(options.fit.validation));
 
-    Sweep all(found.train, Regression(samples), search.update, gauge);
-    follow(all, found.score);
-    return stages.finish(stages.run(all, {.max_sweeps = 2}), found.score, found.reason);
+    // Where few samples carry the weight, the held-out ones are missed too much: the search runs again on
+    // all.
+    constexpr double few_effective_samples = 60;
+    if (found.score.merit() > 1e-8 && found.score.validation && !stages.interrupted() &&
+        std::pow(norm(samples.weights()), -2) < few_effective_samples) {
+        Result<Train<F>> again = search(samples.size());
+        return stages.finish(stages.interrupted() ? found : std::move(again), found.score, found.reason);
+    }
+    Sweep all(found.train, Regression(samples), LassoUpdate{options.lasso, 0});
+    return stages.finish(stages.run(all, {.max_sweeps = 1}), found.score, found.reason);
 }
 
 } // namespace
@@ -58,15 +74,23 @@ Weights default_weights(const Data& data) {
         if (std::isfinite(law.high())) {
             return 1.0;
         }
-        return x < low || x > high
-                   ? 0
-                   : (data.weights.extent(0) == 0 ? 1 : std::min(law.density(x) / sampling.density(x), 1e6));
+        // Points that are spread wider than the law make √w |b| decay. Others do not, so their range bounds
+        // it.
+        if (data.weights.extent(0) > 0 && law.kind() == Law::Kind::normal &&
+            sampling.width() > 1.1 * law.width()) {
+            const auto square = [x](const Law& normal) {
+                return std::pow((x - normal.centre()) / normal.width(), 2);
+            };
+            return sampling.width() / law.width() * std::exp((square(sampling) - square(law)) / 2);
+        }
+        return x < low || x > high ? 0.0 : 1.0;
     });
 }
 
 Result<SparseTrain> sals(const Data& data, const SparseOptions<SparseTrain>& options) {
-    auto result = fit_sparse(data, options, GrowSupport{.engine = std::mt19937_64(options.fit.seed)},
-                             [](auto& /*sweep*/, const Score& /*score*/) {});
+    // First as in the paper, and with extra rows once that has stalled.
+    const std::vector<GrowSupport> gauges{{.rows = 0}, {.engine = std::mt19937_64(options.fit.seed)}};
+    auto result = fit_sparse(data, options, gauges, [](GrowSupport& /*gauge*/, const Score& /*score*/) {});
     // Drops the rows that the gauge added and nothing came to use.
     result.train = sparse_train(coefficients(result.train), result.train.format().omega);
     return result;
@@ -74,11 +98,13 @@ Result<SparseTrain> sals(const Data& data, const SparseOptions<SparseTrain>& opt
 
 Result<OmegaTrain> ssals(const Data& data, const SparseOptions<OmegaTrain>& options) {
     detail::check_rank(options.max_rank, "the largest rank");
-    return fit_sparse(data, options,
-                      Adapt{{.max_rank = options.max_rank, .spare = 2}, std::mt19937_64(options.fit.seed)},
-                      [](auto& sweep, const Score& score) {
-                          sweep.gauge.truncation.tolerance = std::clamp(0.03 * score.merit(), 1e-13, 1e-3);
-                      });
+    // First at the ranks of the start, and with spare directions once that has stalled.
+    const std::vector<Adapt> gauges{
+        {{.max_rank = options.max_rank}},
+        {{.max_rank = options.max_rank, .spare = 2}, std::mt19937_64(options.fit.seed)}};
+    return fit_sparse(data, options, gauges, [](Adapt& gauge, const Score& score) {
+        gauge.truncation.tolerance = std::clamp(0.03 * score.merit(), 1e-13, 1e-3);
+    });
 }
 
 } // namespace eintrain

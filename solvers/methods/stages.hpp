@@ -11,7 +11,7 @@ namespace eintrain::detail {
 /// Limits that a method sets for one stage, within the user's.
 struct StageLimits {
     std::size_t max_sweeps = unlimited;
-    std::size_t extra_patience = 0;
+    std::size_t patience = Stop{}.patience; ///< in place of the default; a user's change of it carries over
     double min_gain = 0;
 };
 
@@ -24,7 +24,8 @@ public:
         Stop stop = options_.stop;
         stop.seconds = std::max(0.0, stop.seconds - clock_.seconds());
         stop.max_sweeps = std::min(stop.max_sweeps, limits.max_sweeps);
-        stop.patience += std::min(limits.extra_patience, unlimited - stop.patience);
+        stop.patience = std::max<std::size_t>(1, std::min<std::size_t>(stop.patience, 1U << 30U) *
+                                                     limits.patience / Stop{}.patience);
         stop.min_gain = std::max(stop.min_gain, limits.min_gain);
         if (interruption_) {
             stop.cancelled = [] { return true; };

@@ -50,7 +50,8 @@ Json core_json(const Core& core) {
         const Pattern& pattern = core.pattern();
         Json& blocks = json["blocks"] = Json::array();
         for (std::size_t k = 0; k < pattern.pieces(); ++k) {
-            blocks.push_back({pattern.begin(k, 0), pattern.begin(k, 1), pattern.begin(k, 2), pattern.extent(k, 0), pattern.extent(k, 1), pattern.extent(k, 2)});
+            blocks.push_back({pattern.begin(k, 0), pattern.begin(k, 1), pattern.begin(k, 2),
+                              pattern.extent(k, 0), pattern.extent(k, 1), pattern.extent(k, 2)});
         }
     }
     json["values"] = std::vector(core.values().begin(), core.values().end());
@@ -71,7 +72,8 @@ Core read_core(const Json& json) {
     // Checked before anything of that size is allocated.
     double entries = 0;
     for (const auto& [begin, extents] : blocks) {
-        entries += static_cast<double>(extents[0]) * static_cast<double>(extents[1]) * static_cast<double>(extents[2]);
+        entries += static_cast<double>(extents[0]) * static_cast<double>(extents[1]) *
+                   static_cast<double>(extents[2]);
     }
     if (entries != static_cast<double>(values.size()) || std::ranges::max(shape) > max_bond) {
         detail::fail("a core of shape {} has {} values", json.at("shape").dump(), values.size());
@@ -100,12 +102,19 @@ Json output_json(const Output& output) {
         if (dictionary.family() == Dictionary::Family::custom) {
             detail::fail("a model with a custom dictionary cannot be saved");
         }
-        modes.push_back({{"input", output.inputs[mode]}, {"dictionary", name(dictionary.family())}, {"size", dictionary.size()}, {"law", law_json(dictionary.law())}});
+        modes.push_back({{"input", output.inputs[mode]},
+                         {"dictionary", name(dictionary.family())},
+                         {"size", dictionary.size()},
+                         {"law", law_json(dictionary.law())}});
     }
     Json trains = Json::array();
     for (const Cores& train : output.trains) {
         Json& list = trains.emplace_back(Json::array());
-        std::visit([&](const auto& cores) { std::ranges::for_each(cores, [&](const auto& core) { list.push_back(core_json(core)); }); }, train);
+        std::visit(
+            [&](const auto& cores) {
+                std::ranges::for_each(cores, [&](const auto& core) { list.push_back(core_json(core)); });
+            },
+            train);
     }
     return {{"name", output.name},
             {"method", output.method},
@@ -126,10 +135,13 @@ Output read_output(const Json& json) {
                   .q2 = optional_number(json.at("q2"))};
     for (const Json& mode : json.at("modes")) {
         output.inputs.push_back(mode.at("input"));
-        output.dictionaries.push_back(Dictionary::of(named(mode.at("dictionary"), Dictionary::Family::fourier), mode.at("size"), read_law(mode.at("law"))));
+        output.dictionaries.push_back(
+            Dictionary::of(named(mode.at("dictionary"), Dictionary::Family::fourier), mode.at("size"),
+                           read_law(mode.at("law"))));
     }
     for (const Json& train : json.at("trains")) {
-        output.trains.push_back(train.at(0).contains("blocks") ? read_cores<BlockTensor<double, 3>>(train) : read_cores<Tensor<double, 3>>(train));
+        output.trains.push_back(train.at(0).contains("blocks") ? read_cores<BlockTensor<double, 3>>(train)
+                                                               : read_cores<Tensor<double, 3>>(train));
     }
     return output;
 }
@@ -145,7 +157,8 @@ Model read_model(std::istream& file) {
         detail::fail("it is not an eintrain model");
     }
     if (json.at("version") != version) {
-        detail::fail("it has version {}, and this eintrain reads version {}", json.at("version").dump(), version);
+        detail::fail("it has version {}, and this eintrain reads version {}", json.at("version").dump(),
+                     version);
     }
     Model model{.columns = json.at("columns")};
     for (const Json& input : json.at("inputs")) {
@@ -168,8 +181,8 @@ void replace_file(const std::filesystem::path& path, const std::string& text) {
     if (file != nullptr && fs::is_regular_file(old)) {
         fs::permissions(draft, old.permissions(), error);
     }
-    bool written = file != nullptr && std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0 &&
-                   (direct || fsync(fileno(file)) == 0);
+    bool written = file != nullptr && std::fwrite(text.data(), 1, text.size(), file) == text.size() &&
+                   std::fflush(file) == 0 && (direct || fsync(fileno(file)) == 0);
     written = file != nullptr && std::fclose(file) == 0 && written;
     if (!written || (!direct && std::rename(draft.c_str(), target.c_str()) != 0)) {
         const std::string cause = std::generic_category().message(errno);
@@ -186,7 +199,8 @@ void Model::save(const std::filesystem::path& path) const {
     check();
     Json json{{"format", "eintrain model"}, {"version", version}, {"columns", columns}};
     for (const Input& input : inputs) {
-        json["inputs"].push_back({{"name", input.name}, {"column", input.column}, {"law", law_json(input.law)}});
+        json["inputs"].push_back(
+            {{"name", input.name}, {"column", input.column}, {"law", law_json(input.law)}});
     }
     std::ranges::transform(outputs, std::back_inserter(json["outputs"]), output_json);
     try {
@@ -204,7 +218,8 @@ Model Model::load(const std::filesystem::path& path) {
     try {
         return read_model(file);
     } catch (const Json::parse_error& error) {
-        detail::fail("cannot read the model {}: it is cut short, or not JSON, at byte {}", path.string(), error.byte);
+        detail::fail("cannot read the model {}: it is cut short, or not JSON, at byte {}", path.string(),
+                     error.byte);
     } catch (const std::exception& error) {
         detail::fail("cannot read the model {}: {}", path.string(), error.what());
     }

@@ -39,7 +39,7 @@ void record(Output& output, const Result<Train<F>>& result) {
 }
 
 void run_method(Output& output, const Data& data, const ModelOptions& options) {
- const FitOptions& fit = options.fit;
+    const FitOptions& fit = options.fit;
     const std::size_t fixed = options.rank.value_or(3);
     const std::size_t largest = options.rank.value_or(AdaptiveOptions<TensorTrain>{}.max_rank);
     switch (options.method) {
@@ -48,10 +48,10 @@ void run_method(Output& output, const Data& data, const ModelOptions& options) {
     case Method::salsa:
         return record(output, salsa(data, {.max_rank = largest, .fit = fit}));
     case Method::block:
-        return record(output, block_als(data, {.max_group = fixed,  .fit = fit}));
+        return record(output, block_als(data, {.max_group = fixed, .fit = fit}));
     case Method::block_augmented: {
         const auto result = block_augmented_als(data, {.max_group = fixed, .fit = fit});
-        return record(output, result, {without_shadow(result.train)});
+        return record(output, result, {detail::cores_without_shadow(result.train)});
     }
     case Method::block_sum: {
         const auto result = block_sum_als(data, {.max_group = fixed, .fit = fit});
@@ -69,12 +69,14 @@ void run_method(Output& output, const Data& data, const ModelOptions& options) {
 void check_options(const Points& points, const MatrixView& values, const ModelOptions& options) {
     const auto [rows, inputs] = points.shape();
     if (rows == 0 || inputs == 0 || values.extent(0) != rows || values.extent(1) == 0) {
-        detail::fail("a fit needs a point, an input and values for each point; it got {} × {} points and {} × {} values", rows, inputs,
-                     values.extent(0), values.extent(1));
+        detail::fail("a fit needs a point, an input and values for each point; it got {} × {} points and {} "
+                     "× {} values",
+                     rows, inputs, values.extent(0), values.extent(1));
     }
     for (const std::size_t count : {options.laws.size(), options.input_names.size()}) {
         if (count != 0 && count != inputs) {
-            detail::fail("there are {} inputs, but {} laws and {} names", inputs, options.laws.size(), options.input_names.size());
+            detail::fail("there are {} inputs, but {} laws and {} names", inputs, options.laws.size(),
+                         options.input_names.size());
         }
     }
     if (options.weights.extent(0) != 0 && options.weights.extent(0) != rows) {
@@ -89,9 +91,11 @@ void check_options(const Points& points, const MatrixView& values, const ModelOp
 }
 
 /// An input's law, and whether its values differ at all. Rows of weight 0 do not count.
-std::pair<Input, bool> describe_input(const Points& points, std::size_t position, const ModelOptions& options) {
+std::pair<Input, bool> describe_input(const Points& points, std::size_t position,
+                                      const ModelOptions& options) {
     const std::string name = options.input_names.empty() ? "" : options.input_names[position];
-    const std::string label = name.empty() ? fmt::format("input {}", position + 1) : fmt::format("input \"{}\"", name);
+    const std::string label =
+        name.empty() ? fmt::format("input {}", position + 1) : fmt::format("input \"{}\"", name);
     const std::optional<Law> given = options.laws.empty() ? std::nullopt : options.laws[position];
     const VectorView values = column(points, position);
     check_finite(values, label);
@@ -102,7 +106,8 @@ std::pair<Input, bool> describe_input(const Points& points, std::size_t position
             continue;
         }
         if (given && (values[row] < given->low() || values[row] > given->high())) {
-            detail::fail("{} is {} in row {}, outside its law's range from {} to {}", label, values[row], row + 1, given->low(), given->high());
+            detail::fail("{} is {} in row {}, outside its law's range from {} to {}", label, values[row],
+                         row + 1, given->low(), given->high());
         }
         low = std::min(low, values[row]);
         high = std::max(high, values[row]);
@@ -123,7 +128,8 @@ std::optional<double> explained_share(const Data& data, std::optional<double> er
     const double mean = weights(n) * data.values(n) / sum(n, weights(n));
     const double size = norm(n, sqrt(weights(n)) * data.values(n));
     const double spread = norm(n, sqrt(weights(n)) * (data.values(n) - mean));
-    return error && spread > 1e-14 * size ? std::optional(1 - std::pow(*error * size / spread, 2)) : std::nullopt;
+    return error && spread > 1e-14 * size ? std::optional(1 - std::pow(*error * size / spread, 2))
+                                          : std::nullopt;
 }
 
 } // namespace
@@ -145,7 +151,9 @@ Model fit(const Points& points, const MatrixView& values, const ModelOptions& op
         model.inputs.push_back(input);
         if (varies) {
             blank.inputs.push_back(position);
-            blank.dictionaries.push_back(options.dictionary ? Dictionary::of(*options.dictionary, size, input.law) : Dictionary::orthonormal(size, input.law));
+            blank.dictionaries.push_back(options.dictionary
+                                             ? Dictionary::of(*options.dictionary, size, input.law)
+                                             : Dictionary::orthonormal(size, input.law));
         }
     }
     ModelOptions used = options;
@@ -160,7 +168,8 @@ Model fit(const Points& points, const MatrixView& values, const ModelOptions& op
     }
     for (std::size_t position = 0; position < values.extent(1); ++position) {
         const Data data{transposed(active), column(values, position), blank.dictionaries, options.weights};
-        used.fit.stop.seconds = std::max(0.0, options.fit.stop.seconds - clock.seconds()) / static_cast<double>(values.extent(1) - position);
+        used.fit.stop.seconds = std::max(0.0, options.fit.stop.seconds - clock.seconds()) /
+                                static_cast<double>(values.extent(1) - position);
         Output& output = model.outputs.emplace_back(blank);
         run_method(output, data, used);
         output.q2 = explained_share(data, output.estimated_error);

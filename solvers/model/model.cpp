@@ -13,7 +13,8 @@ void check_cores(const auto& cores, const std::vector<Dictionary>& dictionaries)
     std::size_t bond = 1;
     for (const auto& core : cores) {
         if (core.extent(0) != bond || !std::isfinite(norm(core))) {
-            detail::fail("the core of mode {} does not fit its neighbour, or is not finite", dimensions.size());
+            detail::fail("the core of mode {} does not fit its neighbour, or is not finite",
+                         dimensions.size());
         }
         dimensions.push_back(core.extent(1));
         bond = core.extent(2);
@@ -29,7 +30,11 @@ void check_cores(const auto& cores, const std::vector<Dictionary>& dictionaries)
 std::size_t Output::parameters() const {
     std::size_t count = 0;
     for (const Cores& train : trains) {
-        std::visit([&](const auto& cores) { std::ranges::for_each(cores, [&](const auto& core) { count += core.size(); }); }, train);
+        std::visit(
+            [&](const auto& cores) {
+                std::ranges::for_each(cores, [&](const auto& core) { count += core.size(); });
+            },
+            train);
     }
     return count;
 }
@@ -74,7 +79,11 @@ Tensor<double, 2> Model::predict(const Points& points) const {
     for (std::size_t position = 0; position < outputs.size(); ++position) {
         const Output& output = outputs[position];
         for (const Cores& train : output.trains) {
-            values(n, at(position)) += std::visit([&](const auto& cores) { return detail::evaluate_cores(cores, output.dictionaries, output.inputs, points); }, train)(n);
+            values(n, at(position)) += std::visit(
+                [&](const auto& cores) {
+                    return detail::evaluate_cores(cores, output.dictionaries, output.inputs, points);
+                },
+                train)(n);
         }
     }
     return values;

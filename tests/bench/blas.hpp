@@ -5,8 +5,8 @@
 
 #include <xtensor-blas/xblas_config.hpp>
 
-#include <xflens/cxxblas/cxxblas.cxx>     // NOLINT(bugprone-suspicious-include): this is its header
-#include <xflens/cxxlapack/cxxlapack.cxx> // NOLINT(bugprone-suspicious-include)
+#include <xflens/cxxblas/cxxblas.cxx>    
+#include <xflens/cxxlapack/cxxlapack.cxx>
 #include <xsimd/xsimd.hpp>
 
 namespace bench {

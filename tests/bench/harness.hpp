@@ -8,6 +8,7 @@
 #include <chrono>
 #include <map>
 #include <random>
+#include <sys/resource.h>
 
 extern "C" {
 char* openblas_get_corename();
@@ -42,6 +43,13 @@ double seconds(const auto& work, double budget = 0.02) {
         spent += each * static_cast<double>(calls);
     }
     return best;
+}
+
+/// The most memory that this process has held.
+inline double peak_bytes() {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return 1024.0 * static_cast<double>(usage.ru_maxrss);
 }
 
 inline void fill_random(std::span<double> entries) {

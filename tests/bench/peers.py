@@ -1,4 +1,4 @@
-"""Times numpy and opt_einsum on the cases that a benchmark prints, and passes its output on.
+"""Times numpy, opt_einsum and scikit-learn on the cases that a benchmark prints, and passes its output on.
 
 usage: bench_pairs | peers.py
 """
@@ -6,12 +6,15 @@ usage: bench_pairs | peers.py
 import math
 import sys
 import timeit
+import warnings
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import opt_einsum
+from sklearn.linear_model import LassoCV, LassoLarsCV
 
 
 def seconds(work: Callable[[], Any], budget: float = 0.2) -> float:
@@ -45,8 +48,40 @@ def network_ratios(subscripts: str, extents: str, ours: float, rank: float) -> d
     return {f"against opt_einsum, ranks {ranks}": seconds(lambda: prepared(*operands)) / ours}
 
 
+def evaluation_ratios(shape: str, count: str, ours: float, _: float) -> dict[str, float]:
+    """In cache-sized chunks, with the points last: a Vandermonde matrix, one GEMM and a sum for each mode."""
+    order, dimension, rank = map(int, shape.split(","))
+    generator = np.random.default_rng(0)
+    ranks = [1, *[rank] * (order - 1), 1]
+    cores = [generator.random((dimension * ranks[k + 1], ranks[k])) for k in range(order)]
+    points = generator.uniform(-1, 1, (int(count), order))
+
+    def evaluate(chunk: int) -> None:
+        for first in range(0, len(points), chunk):
+            part = points[first : first + chunk]
+            stack = np.ones((1, len(part)))
+            for core, inputs in zip(cores, part.T, strict=True):
+                phi = np.polynomial.legendre.legvander(inputs, dimension - 1).T
+                stack = np.einsum("ern,en->rn", (core @ stack).reshape(dimension, -1, len(part)), phi)
+
+    best = min(seconds(partial(evaluate, chunk)) for chunk in (1000, 4000, 100000))
+    return {"evaluation, against numpy": best / ours}
+
+
+def lasso_ratios(stem: str, _: str, ours: float, our_error: float) -> dict[str, float]:
+    design, values, truth = (np.load(f"{stem}-{part}.npy") for part in ("design", "values", "truth"))
+    warnings.simplefilter("ignore")
+    models = [LassoCV(cv=10, fit_intercept=False), LassoLarsCV(cv=10, fit_intercept=False)]
+    times = [timeit.timeit(partial(model.fit, design, values), number=1) for model in models]
+    error = np.linalg.norm(models[int(np.argmin(times))].coef_ - truth) / np.linalg.norm(truth)
+    return {
+        "against the faster of LassoCV and LassoLarsCV": min(times) / ours,
+        "its error of the coefficients over ours": float(error) / our_error,
+    }
+
+
 def main() -> None:
-    peers = {"pair": pair_ratios, "network": network_ratios}
+    peers = {"pair": pair_ratios, "network": network_ratios, "evaluation": evaluation_ratios, "lasso": lasso_ratios}
     ratios: dict[str, list[float]] = defaultdict(list)
     for line in sys.stdin.read().splitlines():  # all of it first, so that nothing runs beside a timing
         words = line.split()

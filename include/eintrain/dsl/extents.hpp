@@ -81,7 +81,8 @@ constexpr int infer_extents(const Formula& formula, const Layout* layouts, Size*
                     step = infer_equal(extents[formula.slots[slot - 1]], extents[formula.slots[slot]]);
                 } else if (described.sized && described.end_slot != slot + 1 &&
                            layouts[mode].extent != dynamic) {
-                    step = infer_factor(formula, described, layouts[mode].extent, extents, guess && !progress);
+                    step =
+                        infer_factor(formula, described, layouts[mode].extent, extents, guess && !progress);
                 }
                 if (step == Inference::conflict) {
                     return mode;

@@ -27,7 +27,7 @@ struct Borrowed : Strided<const double, N> {
         requires(N == 1)
         : Base(source.data(), {source.size()}) {}
 
-double operator[](std::size_t position) const
+    double operator[](std::size_t position) const
         requires(N == 1)
     {
         return this->data()[static_cast<std::ptrdiff_t>(position) * this->stride(0)];

@@ -34,7 +34,8 @@ Tensor<double, 1> evaluate_cores(const std::vector<Core>& cores, const std::vect
         const std::size_t count = std::min(chunk, values.size() - first);
         std::fill_n(rows[0], count, 1.0);
         for (std::size_t site = 0; site < cores.size(); ++site) {
-            dictionaries[site].evaluate(column(points, inputs[site], first, count), {rows[2], widest * chunk});
+            dictionaries[site].evaluate(column(points, inputs[site], first, count),
+                                        {rows[2], widest * chunk});
             const Strided<double, 2> left(rows[0], {cores[site].extent(0), count});
             const Strided<double, 2> next(rows[1], {cores[site].extent(2), count});
             const Strided<double, 2> phi(rows[2], {cores[site].extent(1), count});
@@ -50,10 +51,12 @@ Tensor<double, 1> evaluate_cores(const std::vector<Core>& cores, const std::vect
 
 /// The function's value at each point. Memory beyond the result does not grow with the points.
 template <class F>
-Tensor<double, 1> evaluate(const Train<F>& train, const std::vector<Dictionary>& dictionaries, const Points& points) {
+Tensor<double, 1> evaluate(const Train<F>& train, const std::vector<Dictionary>& dictionaries,
+                           const Points& points) {
     check_dictionaries(train.dimensions(), dictionaries);
     if (points.extent(1) != train.order()) {
-        detail::fail("the points have {} inputs, but the train has order {}", points.extent(1), train.order());
+        detail::fail("the points have {} inputs, but the train has order {}", points.extent(1),
+                     train.order());
     }
     std::vector<std::size_t> inputs(train.order());
     std::iota(inputs.begin(), inputs.end(), 0);

@@ -44,7 +44,8 @@ Model fit(const Points& points, const VectorView& values, const ModelOptions& op
 template <class X>
     requires(std::convertible_to<const X&, VectorView> && std::convertible_to<const X&, MatrixView>)
 Model fit(const Points& points, const X& values, const ModelOptions& options = {}) {
-    return values.shape().size() == 1 ? fit(points, VectorView(values), options) : fit(points, MatrixView(values), options);
+    return values.shape().size() == 1 ? fit(points, VectorView(values), options)
+                                      : fit(points, MatrixView(values), options);
 }
 
 } // namespace eintrain

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <eintrain/formats/weighted.hpp>
-#include <eintrain/solvers/regression.hpp>
 
 #include <random>
 
@@ -11,12 +10,17 @@ namespace eintrain {
 /// A sparse QC that selects a few rows more than the centre needs. Without them, a product can enter the
 /// support only if its factors are there already, and the support stalls (paper W §6.3).
 struct GrowSupport {
-    std::size_t promising = 3; ///< the rows with which two sites could lower the residual most
-    std::size_t cheapest = 3;  ///< the rows of least weight, with ties drawn at random
+    /// How many: those of least weight, with ties drawn at random.
+    std::size_t rows = 24;
     std::mt19937_64 engine{0}; // NOLINT(cert-msc*): fits are reproducible
 
     void operator()(SparseTrain& train, Window window, const Tensor<double, 3>& tensor,
-                    const Regression& problem);
+                    const auto& /*problem*/) {
+        split(train, window, tensor);
+    }
+
+private:
+    void split(SparseTrain& train, Window window, const Tensor<double, 3>& tensor);
 };
 
 } // namespace eintrain

@@ -18,6 +18,13 @@ struct LassoOptions {
     /// Solves the least-squares problem on the support, without the penalty, where that validates better.
     bool refit = false;
 
+    /// Multiplies each validation error by exp(caution · (support / rows)²). Use it where the columns were
+    /// themselves chosen on these rows, which makes cross-validation favour large supports.
+    double caution = 0;
+
+    /// Takes the geometric mean of the folds' errors, so that one extreme row cannot decide alone.
+    bool robust = false;
+
     /// Instead of cross-validation: this λ, or the least one on the path that keeps Σ β² over the
     /// support within a budget (§4.3). At most one of them may be set.
     std::optional<double> lambda;
@@ -28,6 +35,7 @@ struct LassoFit {
     Vector coefficients;
     double lambda = 0;
     bool refitted = false;
+    double merit = 0; ///< what it was chosen by: its validation error, with caution
 
     struct Point {
         double lambda;
@@ -44,7 +52,11 @@ LassoFit lasso(const MatrixView& design, const VectorView& values, const VectorV
 
 /// The LASSO of a window, with the train's local weights β.
 struct LassoUpdate {
-    LassoOptions options{.steps = 60, .least_ratio = 1e-9, .refit = true};
+    LassoOptions options{.steps = 60, .least_ratio = 1e-9, .refit = true, .caution = 8, .robust = true};
+
+    /// A larger window is cut down to its support and this many more unknowns: half of them those of
+    /// least weight, and half those along which the residual falls most steeply for their weight.
+    std::size_t max_candidates = 256;
 
     template <std::derived_from<WeightedFormat> F>
     Vector operator()(const LocalRegression<Tensor<double, 3>>& local, const Train<F>& train) const {

@@ -33,6 +33,21 @@ public:
         return filled;
     }
 
+    /// Where an unknown stands in the window's tensor.
+    std::vector<std::array<std::size_t, 3>> positions(const std::vector<std::size_t>& unknowns) const {
+        std::vector<std::array<std::size_t, 3>> places(unknowns.size());
+        if constexpr (Unknowns::storage == Storage::dense) {
+            std::ranges::transform(unknowns, places.begin(), [shape = contents_.shape()](std::size_t k) {
+                return std::array{k / (shape[1] * shape[2]), k / shape[2] % shape[1], k % shape[2]};
+            });
+        } else {
+            std::ranges::transform(unknowns, places.begin(), [entries = contents_.entries()](std::size_t k) {
+                return entries.at(k).position;
+            });
+        }
+        return places;
+    }
+
     static Vector flattened(const Unknowns& tensor) {
         Vector unknowns({tensor.size()});
         std::ranges::copy(tensor.values(), unknowns.data());
@@ -102,6 +117,9 @@ public:
     LocalRegression reweighted(Vector weights) const {
         return {*this, samples_.reweighted(std::move(weights))};
     }
+
+    /// The problem in which all but these unknowns are 0. They keep the order given.
+    LocalRegression<BlockTensor<double, 3>> restricted(const std::vector<std::size_t>& unknowns) const;
 
 private:
     WindowSamples samples_;

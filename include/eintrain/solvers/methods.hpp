@@ -42,14 +42,18 @@ struct BlockOptions {
 /// Algorithm 1 of paper B, on the homogeneous polynomials B_ρ(W).
 Result<BlockTrain> block_als(const Data& data, const BlockOptions& options = {});
 
-/// The same on the augmented space (Eq. 28). The result has the shadow mode; see `with_shadow`.
+/// The same on the augmented space (Eq. 28). The result has the shadow mode; see `without_shadow`.
 Result<BlockTrain> block_augmented_als(const Data& data, const BlockOptions& options = {});
 
-/// The dictionaries, and a last one of `size` functions that are all 1.
-std::vector<Dictionary> with_shadow(std::vector<Dictionary> dictionaries, std::size_t size);
+/// An augmented train with its shadow mode summed into the last real one, so that it can be evaluated.
+TensorTrain without_shadow(const BlockTrain& augmented);
 
-/// The cores of an augmented fit, with the shadow mode summed into the last real one.
-std::vector<BlockSparse::Core> without_shadow(const BlockTrain& augmented);
+namespace detail {
+
+/// The same, with the cores still in blocks.
+std::vector<BlockSparse::Core> cores_without_shadow(const BlockTrain& augmented);
+
+} // namespace detail
 
 /// One homogeneous train for each degree from 0 on. The function is their sum.
 struct DirectSum {

@@ -45,7 +45,11 @@ public:
     bool step() {
         const std::size_t site = train_.centre().value();
         const auto local = schedule.pose(problem, train_, direction_);
-        gauge(train_, local.window(), local.tensor(solve(local)), std::as_const(problem));
+        const Vector unknowns = solve(local);
+        if (diverged_ = !std::isfinite(norm(unknowns)); diverged_) {
+            return true;
+        }
+        gauge(train_, local.window(), local.tensor(unknowns), std::as_const(problem));
         if (train_.centre() != site) {
             problem.refresh(train_, site, direction_);
         }
@@ -57,7 +61,8 @@ public:
     }
 
     const Train<F>& train() const { return train_; }
-    Score score() const { return problem.score(train_); }
+    /// NaN if the last update was not finite. The train was then left as it was.
+    Score score() const { return diverged_ ? Score{std::nan("")} : problem.score(train_); }
 
     // The policies may be changed between steps.
     P problem;
@@ -77,6 +82,7 @@ private:
 
     Train<F> train_;
     Direction direction_ = Direction::right;
+    bool diverged_ = false;
 };
 
 /// The event after each microstep.

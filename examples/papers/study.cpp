@@ -1,0 +1,113 @@
+#include "study.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+using namespace eintrain;
+
+namespace {
+
+struct Spread {
+    double samples;
+    double least;
+    double median;
+    double largest;
+};
+
+using Curve = std::vector<Spread>;
+
+Spread measure(const Study& study, const Fitter& fitter, std::size_t size, const Effort& effort) {
+    const auto& [points, values] = study.training.table;
+    const std::size_t inputs = points.extent(1);
+    std::vector<double> errors;
+    for (std::size_t trial = 0; trial < effort.trials && (trial + 1) * size <= values.size(); ++trial) {
+        const std::size_t first = trial * size;
+        const VectorView weights = study.training.weights.size() > 0
+                                       ? VectorView(study.training.weights.data() + first, {size})
+                                       : VectorView();
+        const Data data{MatrixView(points.data() + first * inputs, {size, inputs}),
+                        VectorView(values.data() + first, {size}), study.dictionaries, weights};
+        errors.push_back(relative_error(
+            fitter(data, study.test.points, {.seed = trial, .stop = {.seconds = effort.seconds}}),
+            study.test.values));
+    }
+    std::ranges::sort(errors);
+    return {static_cast<double>(size), errors.front(), errors[errors.size() / 2], errors.back()};
+}
+
+/// Both axes are logarithmic. A line is the median, and the band around it the least and largest error.
+std::string plot(const Study& study, const std::vector<Curve>& curves) {
+    double low = 0;
+    for (const Curve& curve : curves) {
+        std::ranges::for_each(curve, [&](const Spread& spread) {
+            low = std::min(low, std::floor(std::log10(std::max(spread.least, 1e-16))));
+        });
+    }
+    const auto x = [](double samples) { return 60 + 130 * (std::log10(samples) - 1); };
+    const auto y = [low](double error) {
+        return 40 + 240 * (1 - std::clamp(std::log10(error), low, 1.0)) / (1 - low);
+    };
+    std::string svg = fmt::format("<svg xmlns='http://www.w3.org/2000/svg' width='640' height='330' "
+                                  "font-family='sans-serif' font-size='12'>\n"
+                                  "<rect width='100%' height='100%' fill='white'/><text x='60' y='22' "
+                                  "font-size='14'>{}: relative error</text>\n"
+                                  "<text x='255' y='320' text-anchor='middle'>samples</text>\n",
+                                  study.title);
+    for (const double samples : {1e1, 1e2, 1e3, 1e4}) {
+        svg += fmt::format("<path d='M{0:.0f} 40V280' stroke='#ddd'/><text x='{0:.0f}' y='298' "
+                           "text-anchor='middle'>{1:.0f}</text>\n",
+                           x(samples), samples);
+    }
+    for (int power = 0; power >= low; power -= low < -8 ? 2 : 1) {
+        svg += fmt::format("<path d='M60 {0:.0f}H450' stroke='#ddd'/><text x='54' y='{0:.0f}' dy='4' "
+                           "text-anchor='end'>1e{1}</text>\n",
+                           y(std::pow(10, power)), power);
+    }
+    constexpr std::array colours{"#0072b2", "#e69f00", "#009e73", "#cc3311"};
+    for (std::size_t method = 0; method < curves.size(); ++method) {
+        std::string line;
+        std::string band;
+        for (const Spread& spread : curves[method]) {
+            line += fmt::format("{:.0f},{:.0f} ", x(spread.samples), y(spread.median));
+            band = fmt::format("{0:.0f},{1:.0f} {2}{0:.0f},{3:.0f} ", x(spread.samples), y(spread.least),
+                               band, y(spread.largest));
+        }
+        svg += fmt::format("<polygon points='{1}' fill='{0}' opacity='.15'/><polyline points='{2}' "
+                           "stroke='{0}' stroke-width='2' fill='none'/>"
+                           "<text x='465' y='{3}' fill='{0}'>{4}</text>\n",
+                           colours.at(method), band, line, 55 + 20 * method, study.methods[method].first);
+    }
+    return svg + "</svg>\n";
+}
+
+} // namespace
+
+void run_study(const Study& study, const Effort& effort, const std::filesystem::path& folder) {
+    std::string table = fmt::format("\n### {}\n\n| Samples |", study.title);
+    std::string rule = "\n|---|";
+    for (const auto& method : study.methods) {
+        table += fmt::format(" {} |", method.first);
+        rule += "---|";
+    }
+    table += rule;
+    std::vector<Curve> curves(study.methods.size());
+    for (const std::size_t size : study.sizes) {
+        if (size > effort.max_samples) {
+            break;
+        }
+        table += fmt::format("\n| {} |", size);
+        for (std::size_t method = 0; method < curves.size(); ++method) {
+            const Spread spread =
+                curves[method].emplace_back(measure(study, study.methods[method].second, size, effort));
+            table += spread.least == spread.largest ? fmt::format(" {:.1e} |", spread.median)
+                                                    : fmt::format(" {:.1e} [{:.1e}, {:.1e}] |", spread.median,
+                                                                  spread.least, spread.largest);
+        }
+    }
+    fmt::print("{}\n", table);
+    std::fflush(stdout);
+    if (!(std::ofstream(folder / (study.name + ".svg")) << plot(study, curves))) {
+        throw std::runtime_error("cannot write a plot into " + folder.string());
+    }
+}

@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Runs the built benchmarks, or those named. Usage: run.sh BUILD PYTHON [NAME...]
+set -euo pipefail
+here=$(dirname "$0")
+build=$1
+python=$2
+shift 2
+
+# BLAS gets its best kernel, and one thread like everything else.
+unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
+export OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+compile_time() {
+    echo '#include <eintrain/dsl/dependencies.hpp>' | "${CXX:-c++}" -std=c++20 -I"$here/../../include" -M -xc++ - |
+        grep -o '[^ ]*/xtensor\.hpp' | sed 's/.*/#include "&"/' >"$scratch/xtensor.cpp"
+    "$python" "$here/compile_time.py" "${CXX:-c++}" "$scratch/xtensor.cpp" "$here/compile_time.cpp"
+}
+
+[ $# -gt 0 ] || set -- samples sweeps small pairs networks formats lasso compile_time tables
+for name in "$@"; do
+    case $name in
+    samples | sweeps | small) "$build/bin/bench_$name" ;;
+    pairs | networks | formats) "$build/bin/bench_$name" | "$python" "$here/peers.py" ;;
+    lasso) "$build/bin/bench_lasso" "$scratch" | "$python" "$here/peers.py" ;;
+    compile_time) compile_time ;;
+    tables)
+        tables=${EINTRAIN_TABLES:-$here/../../../shared/problems}
+        if [ -f "$tables/peers.csv" ]; then
+            "$python" "$here/tables.py" "$build/bin/eintrain" "$tables"
+        else
+            echo "tables: skipped; set EINTRAIN_TABLES to a folder of sample tables (see tests/bench/tables.py)"
+        fi
+        ;;
+    *) echo "there is no benchmark $name" >&2 && exit 2 ;;
+    esac
+done
