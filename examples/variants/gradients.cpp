@@ -44,7 +44,7 @@ struct ValuesAndGradients {
 int main() {
     constexpr std::size_t inputs = 6;
     const auto wave = [](auto x, double phase) {
-        return std::sin(std::reduce(x.begin(), x.end()) / 2 + phase);
+        return std::sin(std::reduce(x.begin(), x.end()) / 2 + 1 + phase);
     };
     const Table values = sample([&](auto x) { return wave(x, 0); }, 80, inputs, 1);
     const Table slopes = sample([&](auto x) { return wave(x, std::numbers::pi / 2) / 2; }, 80, inputs, 1);

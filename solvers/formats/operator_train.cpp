@@ -1,3 +1,4 @@
+#include <eintrain/dsl/functions.hpp>
 #include <eintrain/formats/operator_train.hpp>
 
 #include <map>
@@ -122,9 +123,13 @@ OperatorTrain degree_operator(const BlockSparse& format) {
 BlockTrain detail::apply_in_blocks(const OperatorTrain& map, const BlockTrain& train) {
     const TensorTrain image = map * to_dense(train);
     BlockTrain projected = project(image, train.format());
-    // The image may cancel to rounding errors, so what is lost is measured against a typical image too.
-    const TensorTrain probe = random_train(train.dimensions(), full_ranks(train.dimensions(), 2), 0);
-    const double typical = norm(map * probe) / norm(probe) * norm(train);
+    // The image may cancel to rounding errors, so what is lost is also measured against an image in which
+    // nothing cancels.
+    std::vector<Tensor<double, 3>> sizes(map.order());
+    for (std::size_t site = 0; site < map.order(); ++site) {
+        sizes[site](u, f, v) = sum(e, abs(map.core(site)(u, f, e, v))) / std::sqrt(train.dimension(site));
+    }
+    const double typical = 1e-4 * norm(TensorTrain(std::move(sizes))) * norm(train);
     if (norm(image - to_dense(projected)) > 1e-9 * std::max(norm(image), typical)) {
         fail("the operator does not keep the total charge; apply it to to_dense(train)");
     }

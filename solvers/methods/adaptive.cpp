@@ -7,6 +7,11 @@
 namespace eintrain {
 namespace {
 
+/// Too few samples to hold any out are too few to find ranks from, and leave the start as it is.
+std::size_t sweeps_for(const Samples& samples) {
+    return samples.training_size(0.1) < samples.size() ? unlimited : 0;
+}
+
 /// Drops the ranks that lie below the error, and fits all samples with the others.
 template <class F>
 Result<Train<F>> settle(detail::Stages& stages, const Result<Train<F>>& found, const Samples& samples) {
@@ -16,7 +21,7 @@ Result<Train<F>> settle(detail::Stages& stages, const Result<Train<F>>& found, c
     Sweep sweep(rounded, Regression(samples),
                 Ridge{std::min(error * error, 1.0) * static_cast<double>(rounded.parameters()) /
                       static_cast<double>(samples.size()) / 100});
-    return stages.finish(stages.run(sweep, {.max_sweeps = error < 1e-8 ? 20U : 2U}), found.score,
+    return stages.finish(stages.run(sweep, {.max_sweeps = std::min<std::size_t>(sweeps_for(samples), error < 1e-8 ? 20 : 2)}), found.score,
                          found.reason);
 }
 
@@ -33,7 +38,7 @@ Result<Train<F>> run_salsa(const Samples& samples, Train<F> start, const Adaptiv
         sweep.update.floor = sweep.gauge.truncation.tolerance = 0.1 * residual;
     };
     follow(sweep.score());
-    return settle(stages, stages.run(sweep, {.patience = 26}, follow), samples);
+    return settle(stages, stages.run(sweep, {.max_sweeps = sweeps_for(samples), .patience = 26}, follow), samples);
 }
 
 } // namespace
@@ -69,7 +74,7 @@ Result<TensorTrain> two_site_als(const Data& data, const AdaptiveOptions<TensorT
             std::min(options.max_rank, (ranks.empty() ? 0 : std::ranges::max(ranks)) + 1);
     };
     follow(sweep.score());
-    return settle(stages, stages.run(sweep, {.patience = 16}, follow), samples);
+    return settle(stages, stages.run(sweep, {.max_sweeps = sweeps_for(samples), .patience = 16}, follow), samples);
 }
 
 } // namespace eintrain

@@ -21,7 +21,7 @@ Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& opt
                       : with_weights<F>(constant_train(samples.dimensions(), detail::mean_of(samples)),
                                         options.omega ? *options.omega : default_weights(data));
     detail::Stages stages(options.fit);
-    std::vector<std::size_t> sweeps(gauges.size(), 30);
+    std::vector<std::size_t> sweeps(gauges.size(), 100);
     const auto search = [&](std::size_t training) {
         Result<Train<F>> found{start};
         for (std::size_t stage = 0; stage < gauges.size(); ++stage) {

@@ -34,7 +34,9 @@ done
 "$eintrain" stats model.json | grep -q '^laws .*uniform:10:14' || fail "the law from the data"
 "$eintrain" fit table.csv -o again.json --method als --degree 2 --threads 1 2>err.txt
 cmp model.json again.json || fail "the same seed, on another number of threads"
-"$eintrain" predict "$here/model-v1.json" table.csv 2>err.txt | cut -d, -f1 | close_to table.csv 4 || fail "a model of version 1"
+for output in 1 2; do
+    "$eintrain" predict "$here/model-v1.json" table.csv | cut -d, -f$output | close_to table.csv 4 || fail "a model of version 1"
+done
 
 # The same table as other programs save it.
 sed 's/,/;/g; s/\./,/g' table.csv >1.csv

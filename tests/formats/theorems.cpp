@@ -113,7 +113,11 @@ TEST_CASE("a weighted norm of the tensor is that of the centre, wherever it is")
         for (std::size_t step = 0; step < 2 * dimensions.size(); ++step) {
             const std::size_t site = step < dimensions.size() ? step : 2 * dimensions.size() - 1 - step;
             sparse.move_centre(site);
+            const std::size_t left_behind = semisparse.centre().value_or(site);
+            const std::size_t stored = semisparse.core(left_behind).size();
             semisparse.move_centre(site);
+            // Lemma 5.3: a factor of an R-sparse matrix of rank r is R·r-sparse.
+            CHECK((left_behind == site || semisparse.core(left_behind).size() <= stored * semisparse.rank(std::max(site, left_behind))));
             for (const double p : {0.0, 0.5, 1.0, 2.0, std::numeric_limits<double>::infinity()}) {
                 CHECK(std::abs(weighted_norm(sparse, p) / weighted_norm(expected.values(), weights, p) - 1) <
                       1e-12);
@@ -127,10 +131,7 @@ TEST_CASE("a weighted norm of the tensor is that of the centre, wherever it is")
             for (std::size_t other = 0; other < dimensions.size(); ++other) {
                 CHECK(std::max({sparse.rank(other), semisparse.rank(other), sparse.core(other).size()}) <=
                       count);
-                CHECK((other == site ||
-                       semisparse.core(other).size() <=
-                           count * std::max(semisparse.rank(other), semisparse.rank(other + 1))));
-            }
+                }
         }
     }
 }
