@@ -27,6 +27,10 @@ target_sources(eintrain PRIVATE
     sparse/pieces.cpp
     sparse/store.cpp)
 
+# Conversions are plain loops, which GCC vectorises from -O3 on.
+set_source_files_properties(run/execute.cpp TARGET_DIRECTORY eintrain PROPERTIES COMPILE_OPTIONS
+                            $<$<NOT:$<CONFIG:Debug>>:-O3>)
+
 # The kernels are compiled once for each instruction set, optimised in every build type.
 function(eintrain_kernels name)
     add_library(eintrain_${name} OBJECT kernels/kernels.cpp)

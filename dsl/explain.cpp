@@ -98,7 +98,7 @@ Explanation explain_call(const Call& call, Route route) {
             fmt::format("{}{} = {}", index > 0 ? ", " : "", index_text(call, index), call.extents[index]);
     }
     if (call.formula->summary.sparse_operands > 0) {
-        run_sparse(call, &plan);
+        run_sparse({call, &plan});
         return plan;
     }
     if (route == Route::direct_nest) {

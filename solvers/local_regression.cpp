@@ -5,6 +5,35 @@ namespace eintrain {
 
 using namespace indices;
 
+namespace {
+
+/// A matrix in single precision, with rows scaled to entries of about 1, so that products stay in range.
+struct Balanced {
+    Vector sizes;
+    Tensor<float, 2> rows;
+
+    explicit Balanced(const MatrixView& matrix) {
+        sizes(e) = sqrt(matrix(e, n) * matrix(e, n) / static_cast<double>(matrix.extent(1))) + 1e-150;
+        Vector gains;
+        gains(e) = 1 / sizes(e);
+        rows(e, n) = gains(e) * matrix(e, n);
+    }
+};
+
+/// The products of two functions span few dimensions: 2d − 1 of d(d + 1)/2 for polynomials. This is an
+/// orthonormal basis (e, b, k) of them, as the first samples show it.
+Tensor<float, 3> basis_of_products(const Balanced& phi, const MatrixView& exact) {
+    const std::size_t functions = exact.extent(0);
+    Tensor<double, 2> few;
+    few(e, n) = exact(e, range(n, 0, std::min(exact.extent(1), 8 * functions + functions * functions / 2))) /
+                phi.sizes(e);
+    Tensor<float, 3> basis;
+    basis(e, b, k) = svd(few(e, n) * few(b, n), (e * b) | n, {.tolerance = 1e-10}).left(e, b, k);
+    return basis;
+}
+
+} // namespace
+
 template <class Unknowns>
 Vector LocalRegression<Unknowns>::apply(const Vector& unknowns) const {
     const auto& [left, phi, right, values, weights, owned] = samples_;
@@ -55,6 +84,54 @@ Tensor<double, 2> LocalRegression<Unknowns>::gram() const {
             matrix(s, t) += rows(s, n) * rows(t, n);
         }
     }
+    return matrix;
+}
+
+template <class Unknowns>
+Tensor<double, 2> LocalRegression<Unknowns>::approximate_gram() const {
+    const Balanced left(samples_.left);
+    const Balanced phi(samples_.phi);
+    const Balanced right(samples_.right);
+    const double mean = sum(n, weights()(n)) / static_cast<double>(samples()) + 1e-300;
+    Tensor<float, 1> weight;
+    weight(n) = (1 / mean) * weights()(n);
+    Tensor<float, 2> rough;
+    if constexpr (Unknowns::storage == Storage::dense) {
+        const auto sides = left.rows(l, n) * left.rows(a, n) * right.rows(r, n) * right.rows(c, n);
+        const auto functions = static_cast<double>(phi.sizes.size());
+        const auto bonds = static_cast<double>(left.sizes.size() * right.sizes.size());
+        if (static_cast<double>(samples()) * bonds * bonds < 2000 * std::pow(functions, 4)) {
+            rough(l * e * r, a * b * c) = weight(n) * phi.rows(e, n) * phi.rows(b, n) * sides;
+        } else {
+            const Tensor<float, 3> basis = basis_of_products(phi, samples_.phi);
+            Tensor<float, 2> psi;
+            Tensor<float, 5> moments;
+            psi(k, n) = basis(e, b, k) * phi.rows(e, n) * phi.rows(b, n) * weight(n);
+            moments(k, l, r, a, c) = psi(k, n) * sides;
+            rough(l * e * r, a * b * c) = moments(k, l, r, a, c) * basis(e, b, k);
+        }
+    } else {
+        constexpr std::size_t chunk = 1000;
+        Tensor<float, 2> weighted;
+        weighted(e, n) = phi.rows(e, n) * sqrt(weight(n));
+        rough = Tensor<float, 2>({this->size(), this->size()});
+        BlockTensor<float, 4> rows;
+        for (std::size_t first = 0; first < samples(); first += chunk) {
+            const std::size_t count = std::min(chunk, samples() - first);
+            if (count != rows.extent(3)) {
+                rows = {this->contents().pattern().with_mode(count),
+                        Tensor<float, 1>({this->size() * count})};
+            }
+            const auto part = range(n, first, first + count);
+            rows(l, e, r, n) = left.rows(l, part) * weighted(e, part) * right.rows(r, part);
+            const Strided<const float, 2> design(rows.data(), {this->size(), count});
+            rough(s, t) += design(s, n) * design(t, n);
+        }
+    }
+    Unknowns scales = this->contents();
+    scales(l, e, r) = std::sqrt(mean) * left.sizes(l) * phi.sizes(e) * right.sizes(r);
+    Tensor<double, 2> matrix;
+    matrix(s, t) = rough(s, t) * flat(scales)(s) * flat(scales)(t);
     return matrix;
 }
 

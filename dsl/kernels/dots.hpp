@@ -132,6 +132,7 @@ public:
                 const Size block =
                     even_block(divide_up(along_.extent, lanes<T>), max_length / lanes<T>) * lanes<T>;
                 for (Size first = 0; first < along_.extent; first += block) {
+                    diagonal_ = job_.lower_only ? line - column : columns_;
                     run_block(out, a, b, height, width, first, smaller(block, along_.extent - first));
                 }
             }
@@ -175,7 +176,7 @@ private:
                     pack_row(panel_ + m * pitch, sources[m], weights[m], length);
                 }
             }
-            for (Size n = 0, columns = 0; n < width; n += columns) {
+            for (Size n = 0, columns = 0; n < smaller(width, diagonal_ + top + panel); n += columns) {
                 columns = next_tile(width - n, dot_columns);
                 tile.columns = column_data_ + n;
                 tile.out_columns = out_columns_ + n;
@@ -208,6 +209,7 @@ private:
     Size lines_; ///< rows times outer positions
     Size columns_;
     Size column_block_;
+    Size diagonal_ = 0; ///< how many columns of the block its first row needs, less one
     Axis* line_axes_ = nullptr;
     Size* a_lines_ = nullptr;
     Size* y_lines_ = nullptr;

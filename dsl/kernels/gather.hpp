@@ -58,8 +58,9 @@ void run_gather(const GatherJob<T>& given) {
     constexpr int vectors = 6;
     constexpr Size tile = vectors * lanes<T>;
     const GatherJob<T> job = given; // the stores cannot change a copy
-    const Size block =
-        tile * smaller(larger((Size{24} << 10U) / (job.lines * tile * Size{sizeof(T)}), 4), 32);
+    // Blocks keep x and y in cache. If they have too many rows for that, long runs suit memory better.
+    const Size fitting = (Size{24} << 10U) / (job.lines * tile * Size{sizeof(T)});
+    const Size block = job.lines > 512 ? job.end : tile * smaller(larger(fitting, 4), 32);
     for (Size first = job.begin; first < job.end; first += block) {
         const Size end = smaller(job.end, first + block);
         for (const GatherLink* row = job.rows; row < job.rows + job.row_count; ++row) {

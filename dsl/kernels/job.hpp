@@ -42,7 +42,8 @@ struct Job {
     Axes columns;
     Axes inner;
     Axes outer;
-    void* scratch; ///< `scratch_bytes`, aligned to a cache line
+    void* scratch;           ///< `scratch_bytes`, aligned to a cache line
+    bool lower_only = false; ///< lets `dots` leave out entries whose column is past their row
 };
 
 inline constexpr Size scratch_bytes = Size{4} << 20U;

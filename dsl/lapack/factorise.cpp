@@ -94,6 +94,43 @@ void column_major_svd(int m, int n, T* a, RealOf<T>* values, T* u, T* vh) {
     });
 }
 
+/// QR by two Cholesky factorisations, at the speed of matrix products. It is as accurate as Householder's
+/// for a matrix that is not close to rank deficiency, and gives nothing for any other.
+std::optional<Qr<Tensor<double, 2>, Tensor<double, 2>>> cholesky_qr(const Tensor<double, 2>& matrix) {
+    using namespace indices;
+    const int rows = lapack_size(matrix.extent(0));
+    const int columns = lapack_size(matrix.extent(1));
+    const SerialBlas serial;
+    Qr<Tensor<double, 2>, Tensor<double, 2>> result;
+    for (const bool first : {true, false}) {
+        const Tensor<double, 2>& input = first ? matrix : result.q;
+        Tensor<double, 2> factor;
+        Tensor<double, 1> squares;
+        factor(j, k) = input(i, j) * input(i, k);
+        squares(j) = factor(j, j);
+        // The first pass must leave the columns nearly orthonormal.
+        if ((!first && !(norm(factor(j, k) - delta(j, k)) < 1e-3)) ||
+            cxxlapack::potrf<int>('L', columns, factor.data(), columns) != 0) {
+            return std::nullopt;
+        }
+        for (int row = 0; row < columns; ++row) {
+            std::fill_n(&factor.array()(row, 0), row, 0.0);
+            if (!(std::pow(factor.array()(row, row), 2) > std::max(1e-10 * squares.data()[row], 1e-200))) {
+                return std::nullopt;
+            }
+        }
+        if (first) {
+            result = {matrix, factor};
+        } else {
+            result.r(j, k) = factor(j, m) * result.r(m, k);
+        }
+        cxxblas::trsm<int>(cxxblas::ColMajor, cxxblas::Left, cxxblas::Lower, cxxblas::NoTrans,
+                           cxxblas::NonUnit, columns, rows, 1.0, factor.data(), columns, result.q.data(),
+                           columns);
+    }
+    return result;
+}
+
 /// Scales each row by a power of two, so that rows in other units do not make a matrix look singular.
 template <class T>
 void balance_rows(Tensor<T, 2>& matrix, const auto& also) {
@@ -112,6 +149,11 @@ template <class T>
 auto Lapack<T>::qr(const Matrix& matrix) -> Qr<Matrix, Matrix> {
     using namespace indices;
     const auto [rows, columns] = matrix.shape();
+    if constexpr (std::is_same_v<T, double>) {
+        if (auto factors = columns >= 8 && rows >= 2 * columns ? cholesky_qr(matrix) : std::nullopt) {
+            return std::move(*factors);
+        }
+    }
     const bool zero = checked_maximum("qr", matrix) == 0;
     const std::size_t inner = std::min({rows, columns, zero ? 1 : rows});
     Qr<Matrix, Matrix> result{Matrix({rows, 0}), Matrix({inner, columns})};
@@ -151,6 +193,13 @@ auto Lapack<T>::svd(Matrix matrix, const Truncation& truncation) -> Svd<Matrix, 
     checked_maximum("svd", matrix);
     const auto [rows, columns] = matrix.shape();
     const std::size_t inner = std::min(rows, columns);
+    // A long side goes first, by QR, so that only the kept vectors are formed at full length.
+    if (inner > 1 && rows >= 2 * columns && norm(matrix.values()) > 0) {
+        auto [basis, triangle] = qr(matrix);
+        auto result = svd(std::move(triangle), truncation);
+        result.left(i, k) = basis(i, j) * result.left(j, k);
+        return result;
+    }
     Svd<Matrix, Values, Matrix> result{Matrix({rows, inner}), Values({inner}), Matrix({inner, columns})};
     if (inner > 0) {
         // LAPACK sees the transpose, so its two factors are ours in the other order.

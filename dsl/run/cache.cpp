@@ -80,7 +80,7 @@ std::shared_ptr<const Program> program_for(const Call& call) {
 
 void run(const Call& call) {
     if (call.formula->summary.sparse_operands > 0) {
-        return run_sparse(call);
+        return run_sparse({call});
     }
     thread_local Memory kept;
     const auto program = program_for(call);
@@ -119,6 +119,37 @@ void lay_out_new_target(const Call& call) {
 struct Prepared::State {
     Entry entry;
     Memory memory;
+
+    // A sparse formula can be repeated while its operands stay where they are.
+    std::vector<Size> addresses;
+    std::shared_ptr<const Pattern> pattern;
+    std::function<void()> again;
+
+    void run_sparse(const Call& call) {
+        const Signature signature(call);
+        bool same = again && entry.matches(signature);
+        addresses.resize(call.formula->summary.operands);
+        for (const Node& node : call.formula->nodes) {
+            if (node.kind != NodeKind::tensor) {
+                continue;
+            }
+            const void* data = call.data[node.argument];
+            if (const auto* sparse = static_cast<const SparseOperand*>(data);
+                node.sparse && sparse->pattern != nullptr) {
+                same = std::exchange(pattern, *sparse->pattern) == *sparse->pattern && same;
+                data = sparse->values;
+            }
+            same = std::exchange(addresses[node.argument], reinterpret_cast<Size>(data)) ==
+                       reinterpret_cast<Size>(data) &&
+                   same;
+        }
+        if (same) {
+            return again();
+        }
+        again = {};
+        entry.signature.assign(signature.words().begin(), signature.words().end());
+        detail::run_sparse({.call = call, .again = &again});
+    }
 };
 
 Prepared::Prepared() : state_(std::make_unique<State>()) {}
@@ -131,14 +162,14 @@ void Prepared::prepare(const Call& call) {
         return;
     }
     if (const Signature signature(call); !state_->entry.matches(signature)) {
-        state_->entry.fill(call, signature);
+        state_->entry = {{signature.words().begin(), signature.words().end()}, program_for(call)};
     }
     check_memory(*state_->entry.program);
 }
 
 void Prepared::run(const Call& call) {
     prepare(call);
-    state_->entry.program ? execute(*state_->entry.program, call, state_->memory) : run_sparse(call);
+    state_->entry.program ? execute(*state_->entry.program, call, state_->memory) : state_->run_sparse(call);
 }
 
 } // namespace eintrain::detail

@@ -46,15 +46,40 @@ Axes view_of(const std::vector<Axis>& axes) {
 
 template <class To, class From>
 void convert(To* out, const From* in, const Job<To>& job, int depth) {
-    if (depth == 0) {
-        const To value = job.alpha * static_cast<To>(*in);
-        *out = job.accumulate ? *out + value : value;
-        return;
+    const Axis axis = depth > 0 ? job.rows.axes[depth - 1] : Axis{};
+    const To alpha = job.alpha;
+    if (depth > 1) {
+        for (Size k = 0; k < axis.extent; ++k) {
+            convert(out + k * axis.out, in + k * axis.a, job, depth - 1);
+        }
+    } else if (axis.out == 1 && axis.a == 1 && !job.accumulate) {
+        std::transform(in, in + axis.extent, out,
+                       [alpha](From value) { return alpha * static_cast<To>(value); });
+    } else {
+        for (Size k = 0; k < axis.extent; ++k) {
+            out[k * axis.out] =
+                (job.accumulate ? out[k * axis.out] : 0) + alpha * static_cast<To>(in[k * axis.a]);
+        }
     }
-    const Axis axis = job.rows.axes[depth - 1];
-    for (Size k = 0; k < axis.extent; ++k) {
-        convert(out + k * axis.out, in + k * axis.a, job, depth - 1);
+}
+
+/// Up to a few hundred contiguous rows, `dots` on one triangle is faster than BLAS.
+template <class T>
+void run_symmetric(Job<T> job, const KernelSet<T>& set) {
+    Axis rows = job.rows.axes[0];
+    Axis columns = job.columns.axes[0];
+    if (rows.extent > 400 || job.inner.axes[0].a != 1 || job.inner.axes[0].extent < 128 ||
+        job.batch.count > 0) {
+        return run_syrk(job);
     }
+
+    columns.out = std::max(rows.out, columns.out);
+    rows.out = 1;
+    job.rows = {&rows, 1};
+    job.columns = {&columns, 1};
+    job.lower_only = true;
+    set.dots(job);
+    mirror_lower(job.out, rows.extent, columns.out);
 }
 
 template <class T>
@@ -87,7 +112,7 @@ void run_step(const Step& step, const Frame& frame, const KernelSet<T>& set) {
         // BLAS skips the product if alpha is 0, and would lose a NaN.
         return alpha == 0 ? set.tiles(job) : run_gemm(job);
     case Kernel::syrk:
-        return alpha == 0 ? set.tiles(job) : run_syrk(job);
+        return alpha == 0 ? set.tiles(job) : run_symmetric(job, set);
     case Kernel::pair_products:
         return set.pair_products(job);
     case Kernel::unpack_pairs:

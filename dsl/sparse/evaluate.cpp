@@ -12,9 +12,9 @@ namespace {
 
 class Evaluator {
 public:
-    Evaluator(const Call& call, Explanation* explanation)
-        : context_{call, explanation}, call_(call), nodes_(call.formula->nodes),
-          precision_(call.formula->summary.precision) {}
+    explicit Evaluator(const SparseContext& context)
+        : context_{context.call, context.explanation}, again_(context.again), call_(context.call),
+          nodes_(call_.formula->nodes), precision_(call_.formula->summary.precision) {}
 
     void run() {
         const Node& node = nodes_[Formula::target];
@@ -29,7 +29,14 @@ public:
         written_ = reach_of(node);
         bool accumulate = assignment != Assignment::assign;
         // All that can fail or that reads the target is done before anything is written.
-        for (const PieceProduct& term : terms_of(Formula::root, sign)) {
+        const std::vector<PieceProduct> terms = terms_of(Formula::root, sign);
+        const bool one_step = terms.size() == 1 && nodes_.size() == 3 + terms[0].factors.size() &&
+                              terms[0].factors.size() <= 3 &&
+                              std::ranges::none_of(terms[0].factors, [](const Pieces& factor) {
+                                  return factor.storage != nullptr;
+                              });
+        context_.again = one_step ? again_ : nullptr;
+        for (const PieceProduct& term : terms) {
             multiply(context_, target, term, accumulate);
             accumulate = true;
         }
@@ -52,6 +59,11 @@ private:
     /// The sum of the terms, stored in the boxes that they can make non-zero.
     Pieces evaluate(std::span<const PieceProduct> terms, IndexSet indices, ScalarKind scalar,
                     bool dense = false) const {
+        if (!dense && terms.size() == 1 && context_.explanation == nullptr) {
+            if (std::optional<Pieces> points = product_of_points(context_, terms.front(), indices, scalar)) {
+                return std::move(*points);
+            }
+        }
         std::vector<Side> boxes;
         std::size_t count = 0;
         for (const PieceProduct& term : terms) {
@@ -188,6 +200,7 @@ private:
     }
 
     SparseContext context_;
+    std::function<void()>* again_;
     const Call& call_;
     std::span<const Node> nodes_;
     Precision precision_;
@@ -196,14 +209,15 @@ private:
 
 } // namespace
 
-void run_sparse(const Call& call, Explanation* explanation) {
+void run_sparse(const SparseContext& context) {
+    const Call& call = context.call;
     for (int index = 0; index < call.formula->summary.indices; ++index) {
         if (call.extents[index] == dynamic) {
             fail("nothing determines the extent of index {}, since the target has no shape yet, in {}",
                  index_text(call, index), formula_text(call));
         }
     }
-    Evaluator(call, explanation).run();
+    Evaluator(context).run();
 }
 
 } // namespace eintrain::detail

@@ -4,6 +4,8 @@
 #include "multiply.hpp"
 #include "rows.hpp"
 
+#include <deque>
+
 namespace eintrain::detail {
 namespace {
 
@@ -21,6 +23,7 @@ struct Lists {
 /// The strides of a dense operand along the indices of the sparse one.
 std::vector<Size> strides_along(const Pieces& sparse, const Pieces* dense) {
     std::vector<Size> strides;
+    strides.reserve(sparse.rank());
     for (const int index : Members{sparse.indices}) {
         strides.push_back(dense != nullptr && contains(dense->indices, index) ? dense->side(0, index).stride
                                                                               : 0);
@@ -31,6 +34,7 @@ std::vector<Size> strides_along(const Pieces& sparse, const Pieces* dense) {
 /// The same in a dense numbering of its rows, which sorts by counting.
 std::vector<Size> numbering_along(const Pieces& sparse, const Pieces* dense, const Size* extents) {
     std::vector<Size> steps;
+    steps.reserve(sparse.rank());
     Size step = 1;
     for (const int index : Members{sparse.indices}) {
         const bool has = dense != nullptr && contains(dense->indices, index);
@@ -40,11 +44,19 @@ std::vector<Size> numbering_along(const Pieces& sparse, const Pieces* dense, con
     return steps;
 }
 
-/// With `all_rows`, the result's rows without entries are listed too, so that they get zeros.
-Lists list_entries(const Pieces& sparse, const Pieces& out, const Pieces& x, const Pieces* y,
-                   const Size* extents, Side all_rows) {
-    const std::array maps{numbering_along(sparse, &out, extents), numbering_along(sparse, y, extents),
-                          strides_along(sparse, &out), strides_along(sparse, y), strides_along(sparse, &x)};
+/// All that the lists depend on.
+struct ListKey {
+    std::vector<Side> sides;
+    std::vector<Size> offsets;
+    std::array<std::vector<Size>, 5> maps; ///< the numberings of out and y, and the strides of out, y and x
+    Side all_rows;                         ///< if it has an extent, rows without entries are listed too
+
+    bool operator==(const ListKey&) const = default;
+};
+
+Lists list_entries(const Pieces& sparse, const ListKey& key) {
+    const auto& maps = key.maps;
+    const Side all_rows = key.all_rows;
     struct Found {
         Size out, y, x, value;
     };
@@ -65,19 +77,19 @@ Lists list_entries(const Pieces& sparse, const Pieces& out, const Pieces& x, con
     const auto add_row = [&](Size offset) { lists.rows.push_back({offset, std::ssize(lists.groups)}); };
     const Size* previous = nullptr;
     for (const std::size_t k : sorted_rows<Size>(keys, 2, found.size())) {
-        const Size* key = &keys[2 * k];
-        const bool new_row = previous == nullptr || previous[0] != key[0];
-        while (new_row && all_rows.extent > 0 && std::ssize(lists.rows) < key[0]) {
+        const Size* row = &keys[2 * k];
+        const bool new_row = previous == nullptr || previous[0] != row[0];
+        while (new_row && all_rows.extent > 0 && std::ssize(lists.rows) < row[0]) {
             add_row(std::ssize(lists.rows) * all_rows.stride);
         }
         if (new_row) {
             add_row(found[k].out);
         }
-        if (new_row || previous[1] != key[1]) {
+        if (new_row || previous[1] != row[1]) {
             lists.groups.push_back({found[k].y, std::ssize(lists.entries)});
         }
         lists.entries.push_back({found[k].x, found[k].value});
-        previous = key;
+        previous = row;
     }
     while (std::ssize(lists.rows) < all_rows.extent) {
         add_row(std::ssize(lists.rows) * all_rows.stride);
@@ -87,22 +99,60 @@ Lists list_entries(const Pieces& sparse, const Pieces& out, const Pieces& x, con
     return lists;
 }
 
+/// For a small operand, listing costs as much as hundreds of lanes, so recent lists are kept.
+std::shared_ptr<const Lists> lists_for(const Pieces& sparse, ListKey key) {
+    constexpr std::size_t max_kept = 32;
+    constexpr double max_kept_entries = 4096;
+    if (sparse.entries() > max_kept_entries) {
+        return std::make_shared<const Lists>(list_entries(sparse, key));
+    }
+    thread_local std::deque<std::pair<ListKey, std::shared_ptr<const Lists>>> recent;
+    key.sides = sparse.sides;
+    key.offsets = sparse.offsets;
+    if (const auto found = std::ranges::find(recent, key, &decltype(recent)::value_type::first);
+        found != recent.end()) {
+        return found->second;
+    }
+    auto lists = std::make_shared<const Lists>(list_entries(sparse, key));
+    recent.emplace_front(std::move(key), lists);
+    recent.resize(std::min(recent.size(), max_kept));
+    return lists;
+}
+
+/// The call of the kernel, on the sparse operand, the result, x and y.
 template <class T>
-void run_lists(const Lists& lists, const std::array<const Pieces*, 4>& operands, double scale,
-               bool accumulate, Size length, Size lines, void (*kernel)(const GatherJob<T>&)) {
+std::function<void()> bound_gather(std::shared_ptr<const Lists> lists,
+                                   const std::array<const Pieces*, 4>& operands, double scale,
+                                   bool accumulate, Size length, Size lines, KernelSet<T> Kernels::*set) {
     const auto data = [&](int k) {
         return operands[k] == nullptr
                    ? nullptr
                    : reinterpret_cast<T*>(operands[k]->data) + (k > 0 ? operands[k]->offsets[0] : 0);
     };
+    const GatherJob<T> whole{data(1),
+                             data(2),
+                             data(3),
+                             data(0),
+                             static_cast<T>(scale),
+                             accumulate,
+                             lists->rows.data(),
+                             std::ssize(lists->rows) - 1,
+                             lists->groups.data(),
+                             lists->entries.data(),
+                             0,
+                             length,
+                             lines};
     // Tasks are whole tiles of any instruction set, so their number does not change the result.
     constexpr Size granule = 384;
-    const Size per_task = granule * (1 + (Size{1} << 20U) / (granule * (std::ssize(lists.entries) + lines)));
-    for_each_task((length + per_task - 1) / per_task, [&](Size task) {
-        kernel({data(1), data(2), data(3), data(0), static_cast<T>(scale), accumulate, lists.rows.data(),
-                std::ssize(lists.rows) - 1, lists.groups.data(), lists.entries.data(), task * per_task,
-                std::min(length, (task + 1) * per_task), lines});
-    });
+    const Size per_task = granule * (1 + (Size{1} << 20U) / (granule * (std::ssize(lists->entries) + lines)));
+    return [lists = std::move(lists), whole, per_task, set] {
+        for_each_task((whole.end + per_task - 1) / per_task, [&](Size task) {
+            GatherJob<T> part = whole;
+            part.begin = task * per_task;
+            part.end = std::min(whole.end, part.begin + per_task);
+            (kernels().*set).gather(part);
+        });
+    };
 }
 
 /// The index that only the dense operands have, all of them and contiguous, or -1.
@@ -155,8 +205,12 @@ bool multiply_by_gather(const SparseContext& context, const Pieces& out, const P
         return false;
     }
     // x is summed innermost, so it should be the operand that the pieces are longest in; y is the shortest.
-    std::ranges::stable_sort(dense, std::greater{},
-                             [&](const Pieces* operand) { return spread_over(sparse, *operand); });
+    std::vector<std::pair<std::pair<Size, double>, const Pieces*>> spreads(dense.size());
+    std::ranges::transform(dense, spreads.begin(), [&](const Pieces* operand) {
+        return std::pair{spread_over(sparse, *operand), operand};
+    });
+    std::ranges::sort(spreads, std::greater{});
+    std::ranges::transform(spreads, dense.begin(), [](const auto& spread) { return spread.second; });
     const auto last_with_rows =
         std::ranges::find(dense.begin() + 1, dense.end(), only(lane), &Pieces::indices) - 1;
     std::iter_swap(dense.begin() + std::min<Size>(1, std::ssize(dense) - 1),
@@ -185,14 +239,22 @@ bool multiply_by_gather(const SparseContext& context, const Pieces& out, const P
         set_zero(context, out);
     }
     const Pieces* y = dense.size() > 1 ? dense[1] : nullptr;
-    const Lists lists = list_entries(sparse, out, *dense[0], y, extents,
-                                     assigns && rows != 0 ? out.side(0, first_of(rows)) : Side{0, 0});
+    const auto lists =
+        lists_for(sparse, {.maps = {numbering_along(sparse, &out, extents),
+                                    numbering_along(sparse, y, extents), strides_along(sparse, &out),
+                                    strides_along(sparse, y), strides_along(sparse, dense[0])},
+                           .all_rows = assigns && rows != 0 ? out.side(0, first_of(rows)) : Side{0, 0}});
     const auto lines = static_cast<Size>((dense[0]->entries() + (y != nullptr ? y->entries() : 0)) /
                                          static_cast<double>(extents[lane]));
     const std::array operands{&sparse, &out, dense[0], y};
-    sparse.scalar.precision == Precision::full
-        ? run_lists(lists, operands, product.scale, !assigns, extents[lane], lines, kernels().full.gather)
-        : run_lists(lists, operands, product.scale, !assigns, extents[lane], lines, kernels().single.gather);
+    auto gather =
+        sparse.scalar.precision == Precision::full
+            ? bound_gather(lists, operands, product.scale, !assigns, extents[lane], lines, &Kernels::full)
+            : bound_gather(lists, operands, product.scale, !assigns, extents[lane], lines, &Kernels::single);
+    gather();
+    if (context.again != nullptr && (assigns || accumulate)) {
+        *context.again = std::move(gather);
+    }
     return true;
 }
 

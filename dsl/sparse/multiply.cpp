@@ -1,6 +1,7 @@
 #include "multiply.hpp"
 
 #include "../spelling.hpp"
+#include "rows.hpp"
 
 #include <eintrain/dsl/describe.hpp>
 
@@ -94,6 +95,14 @@ double volume_of(const Region& region, IndexSet indices) {
     return volume;
 }
 
+bool is_double(ScalarKind scalar) {
+    return scalar.precision == Precision::full && !scalar.complex;
+}
+
+double& entry_at(const Pieces& pieces, std::size_t piece, const Region& region) {
+    return reinterpret_cast<double*>(pieces.data)[pieces.offset_in(piece, region)];
+}
+
 /// A region this small costs less than the look-up of its plan.
 constexpr double max_inline_volume = 24;
 
@@ -104,13 +113,10 @@ void multiply_inline(std::span<const Pieces* const> operands, std::span<const st
         open &= open - 1;
     }
     if (open == 0) {
-        const auto entry = [&](std::size_t k) -> double& {
-            return reinterpret_cast<double*>(operands[k]->data)[operands[k]->offset_in(chosen[k], region)];
-        };
         for (std::size_t k = 0; k + 1 < operands.size(); ++k) {
-            scale *= entry(k);
+            scale *= entry_at(*operands[k], chosen[k], region);
         }
-        entry(operands.size() - 1) += scale;
+        entry_at(*operands.back(), chosen.back(), region) += scale;
         return;
     }
     Side& side = region[first_of(open)];
@@ -156,6 +162,43 @@ void set_zero(const SparseContext& context, const Pieces& out) {
     }
 }
 
+std::optional<Pieces> product_of_points(const SparseContext& context, const PieceProduct& product,
+                                        IndexSet indices, ScalarKind scalar) {
+    const std::vector<const Pieces*> operands = product.operands();
+    IndexSet fixed = 0;
+    IndexSet all = indices;
+    bool doubles = is_double(scalar);
+    for (const Pieces* operand : operands) {
+        fixed |= operand->only_points() ? operand->indices : 0;
+        all |= operand->indices;
+        doubles = doubles && is_double(operand->scalar);
+    }
+    if (!doubles || indices == 0 || fixed != all) {
+        return std::nullopt;
+    }
+    std::vector<Size> positions;
+    std::vector<double> values;
+    for_each_meeting(operands, context.call.extents,
+                     [&](const Region& region, std::span<const std::size_t> chosen) {
+                         double& value = values.emplace_back(product.scale);
+                         for (std::size_t k = 0; k < operands.size(); ++k) {
+                             value *= entry_at(*operands[k], chosen[k], region);
+                         }
+                         for (const int index : Members{indices}) {
+                             positions.push_back(region[index].begin);
+                         }
+                     });
+    std::vector<Size> distinct;
+    const std::vector<std::size_t> places = distinct_rows<Size>(positions, std::popcount(indices), distinct);
+    std::vector<Side> sides(distinct.size());
+    std::ranges::transform(distinct, sides.begin(), [](Size position) { return Side{position}; });
+    Pieces sums = zeros_in(indices, std::move(sides), distinct.size() / std::popcount(indices), scalar);
+    for (std::size_t k = 0; k < values.size(); ++k) {
+        reinterpret_cast<double*>(sums.data)[places[k]] += values[k];
+    }
+    return sums;
+}
+
 void multiply(const SparseContext& context, const Pieces& out, const PieceProduct& product, bool accumulate) {
     if (multiply_by_gather(context, out, product, accumulate)) {
         return;
@@ -167,7 +210,7 @@ void multiply(const SparseContext& context, const Pieces& out, const PieceProduc
     bool doubles = true;
     for (const Pieces* operand : operands) {
         all |= operand->indices;
-        doubles = doubles && operand->scalar.precision == Precision::full && !operand->scalar.complex;
+        doubles = doubles && is_double(operand->scalar);
     }
     // With dense factors, each piece of the result has one meeting, which can overwrite it.
     bool assigns = !accumulate && once;

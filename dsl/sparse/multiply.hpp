@@ -5,6 +5,8 @@
 
 #include <eintrain/dsl/explain.hpp>
 
+#include <optional>
+
 namespace eintrain::detail {
 
 /// `scale * factors…`
@@ -24,7 +26,10 @@ struct PieceProduct {
 /// What the steps of one sparse formula share.
 struct SparseContext {
     const Call& call;
-    Explanation* explanation; ///< if set, steps are reported here, and the target is left alone
+    Explanation* explanation = nullptr; ///< if set, steps are reported here, and the target is left alone
+
+    /// If set, a gather that does the whole formula leaves here a way to do it again.
+    std::function<void()>* again = nullptr;
 
     /// Returns whether the step is only to be reported.
     bool report(Kernel kernel, const Pieces& out, const PieceProduct& product, double points) const;
@@ -41,8 +46,12 @@ void multiply(const SparseContext& context, const Pieces& out, const PieceProduc
 bool multiply_by_gather(const SparseContext& context, const Pieces& out, const PieceProduct& product,
                         bool accumulate);
 
+/// A product of doubles at points, in one pass, if the points fix every index. Otherwise nothing.
+std::optional<Pieces> product_of_points(const SparseContext& context, const PieceProduct& product,
+                                        IndexSet indices, ScalarKind scalar);
+
 /// Runs or explains a formula with a sparse operand or target.
-void run_sparse(const Call& call, Explanation* explanation = nullptr);
+void run_sparse(const SparseContext& context);
 
 /// Replaces a sparse target's pattern and entries by `value`, or adds that to them.
 void store_in_target(const Call& call, const Pieces& value);

@@ -18,6 +18,7 @@ struct Side {
     Size stride = 0;
 
     Size end() const { return begin + extent; }
+    bool operator==(const Side&) const = default;
 };
 
 /// A box over all indices of a formula. Strides are not used.

@@ -14,6 +14,10 @@ template <class I>
 std::vector<std::size_t> sorted_rows(std::span<const I> table, std::size_t width, std::size_t count) {
     std::vector<std::size_t> order(count);
     std::iota(order.begin(), order.end(), 0);
+    const auto row_of = [&](std::size_t row) { return table.subspan(row * width, width); };
+    if (std::ranges::is_sorted(order, std::ranges::lexicographical_compare, row_of)) {
+        return order;
+    }
     std::vector<std::size_t> next(count);
     std::vector<std::size_t> starts;
     for (std::size_t column = width; column-- > 0;) {
@@ -46,6 +50,7 @@ template <class I>
 std::vector<std::size_t> distinct_rows(std::span<const I> table, std::size_t width,
                                        std::vector<I>& distinct) {
     std::vector<std::size_t> places(table.size() / width);
+    distinct.reserve(table.size());
     std::size_t count = 0;
     for (const std::size_t row : sorted_rows(table, width, places.size())) {
         const std::span<const I> entries = table.subspan(row * width, width);

@@ -89,7 +89,8 @@ bool LassoFolds::admit(double threshold) {
     }
     // A pass over the design costs the same for one row as for several, so the next best come along.
     const std::size_t count =
-        std::min(std::clamp<std::size_t>(passing, 16, 64 + candidates_.size() / 2), waiting.size());
+        std::min(std::clamp<std::size_t>(passing, 16 + candidates_.size() / 4, 64 + candidates_.size() / 2),
+                 waiting.size());
     std::ranges::partial_sort(waiting, waiting.begin() + static_cast<std::ptrdiff_t>(count), std::greater{},
                               [&](std::size_t unknown) { return steepest[unknown]; });
     waiting.resize(count);

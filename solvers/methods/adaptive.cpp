@@ -21,8 +21,9 @@ Result<Train<F>> settle(detail::Stages& stages, const Result<Train<F>>& found, c
     Sweep sweep(rounded, Regression(samples),
                 Ridge{std::min(error * error, 1.0) * static_cast<double>(rounded.parameters()) /
                       static_cast<double>(samples.size()) / 100});
-    return stages.finish(stages.run(sweep, {.max_sweeps = std::min<std::size_t>(sweeps_for(samples), error < 1e-8 ? 20 : 2)}), found.score,
-                         found.reason);
+    return stages.finish(
+        stages.run(sweep, {.max_sweeps = std::min<std::size_t>(sweeps_for(samples), error < 1e-8 ? 20 : 2)}),
+        found.score, found.reason);
 }
 
 template <class F>
@@ -38,7 +39,8 @@ Result<Train<F>> run_salsa(const Samples& samples, Train<F> start, const Adaptiv
         sweep.update.floor = sweep.gauge.truncation.tolerance = 0.1 * residual;
     };
     follow(sweep.score());
-    return settle(stages, stages.run(sweep, {.max_sweeps = sweeps_for(samples), .patience = 26}, follow), samples);
+    return settle(stages, stages.run(sweep, {.max_sweeps = sweeps_for(samples), .patience = 26}, follow),
+                  samples);
 }
 
 } // namespace
@@ -74,7 +76,8 @@ Result<TensorTrain> two_site_als(const Data& data, const AdaptiveOptions<TensorT
             std::min(options.max_rank, (ranks.empty() ? 0 : std::ranges::max(ranks)) + 1);
     };
     follow(sweep.score());
-    return settle(stages, stages.run(sweep, {.max_sweeps = sweeps_for(samples), .patience = 16}, follow), samples);
+    return settle(stages, stages.run(sweep, {.max_sweeps = sweeps_for(samples), .patience = 16}, follow),
+                  samples);
 }
 
 } // namespace eintrain

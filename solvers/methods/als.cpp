@@ -16,7 +16,7 @@ Result<TensorTrain> als(const Data& data, const AlsOptions& options) {
         for (Tensor<double, 3>& core : cores) {
             using namespace indices;
             core(l, e, r) = (attempt < 5 ? 1e-2 : 1) * core(l, e, r);
- core(at(0), at(0), at(0)) += attempt < 5 ? 1 : 0;
+            core(at(0), at(0), at(0)) += attempt < 5 ? 1 : 0;
         }
         return options.start.value_or((mean == 0 ? 1e-9 * size : mean) * TensorTrain(std::move(cores)));
     };

@@ -14,7 +14,8 @@ namespace eintrain::detail {
 template <class F>
 class Extrapolated {
 public:
-    Extrapolated(const Train<F>& start, Regression problem, Ridge update) : update(update), sweep_(start, std::move(problem), update) {}
+    Extrapolated(const Train<F>& start, Regression problem, Ridge update)
+        : update(update), sweep_(start, std::move(problem), update) {}
 
     bool step() {
         sweep_.update = update;
@@ -38,14 +39,18 @@ private:
         const Vector now = sweep_.problem.predictions(train());
         const Score before = sweep_.problem.score(now);
         // A fit that is better on its own samples than on others should not be hurried.
-        if (!history_.empty() && before.merit() < 3 * before.loss && update.penalty <= before.loss * before.loss * 100) {
+        if (!history_.empty() && before.merit() < 3 * before.loss &&
+            update.penalty <= before.loss * before.loss * 100) {
             const auto local = sweep_.problem.local(train(), {0});
             const auto training = range(n, 0, local.samples());
             Tensor<double, 2> moves({history_.size(), local.samples()});
             for (std::size_t age = 0; age < history_.size(); ++age) {
-                moves(at(age), n) = sqrt(local.weights()(n)) * (history_[age].second(training) - now(training));
+                moves(at(age), n) =
+                    sqrt(local.weights()(n)) * (history_[age].second(training) - now(training));
             }
-            const Vector shares = lstsq(moves(k, n), n | k, sqrt(local.weights()(n)) * (local.values()(n) - now(training)), {.tolerance = 1e-6});
+            const Vector shares =
+                lstsq(moves(k, n), n | k, sqrt(local.weights()(n)) * (local.values()(n) - now(training)),
+                      {.tolerance = 1e-6});
             Train<F> mixed = (1 - double(sum(k, shares(k)))) * train();
             for (std::size_t age = 0; age < history_.size(); ++age) {
                 mixed = mixed + shares.data()[age] * history_[age].first;

@@ -77,7 +77,7 @@ template <class Model>
 Result<Model> fit_with_fading_penalty(Samples samples, const Fading<Model>& plan, const FitOptions& options,
                                       const auto& make) {
     constexpr double exact = 1e-11;
- constexpr std::size_t restarts = 6;
+    constexpr std::size_t restarts = 6;
     constexpr std::array powers{0.3, 0.42}; // 0.5 would take the energies at their word
     const std::vector<std::size_t> dimensions = samples.dimensions();
     struct Attempt {
@@ -87,12 +87,14 @@ Result<Model> fit_with_fading_penalty(Samples samples, const Fading<Model>& plan
     };
     std::optional<Attempt> best;
     Stages stages(options);
-    const auto attempt = [&](const Model& start, const Weights& omega, bool warm, double first_penalty = 0.1) {
+    const auto attempt = [&](const Model& start, const Weights& omega, bool warm,
+                             double first_penalty = 0.1) {
         // More samples than this would not change the choice.
         const Samples some = samples.first(std::max<std::size_t>(5000, 20 * start.parameters()));
-        auto stepper = make(
-            warm ? reweighted(start, omega, 1) : start,
-            Regression(Samples(some).divided_by(omega), some.training_size(options.validation)), Ridge{first_penalty});
+        auto stepper =
+            make(warm ? reweighted(start, omega, 1) : start,
+                 Regression(Samples(some).divided_by(omega), some.training_size(options.validation)),
+                 Ridge{first_penalty});
         double& penalty = stepper.update.penalty;
         penalty = warm ? std::min(penalty, 1e-3 * std::pow(stepper.score().merit(), 2)) : penalty;
         std::vector<double> penalties{penalty};
@@ -126,7 +128,9 @@ Result<Model> fit_with_fading_penalty(Samples samples, const Fading<Model>& plan
         attempt(plan.start(number), omega, plan.warm);
     }
     // A fit that has found nothing may be in a poor basin, which a strong penalty finds from any start.
-    for (std::size_t number = attempts; number < attempts + restarts && !plan.warm && !stages.interrupted() && best->result.score.merit() > 0.5; ++number) {
+    for (std::size_t number = attempts; number < attempts + restarts && !plan.warm && !stages.interrupted() &&
+                                        best->result.score.merit() > 0.5;
+         ++number) {
         attempt(plan.start(number), Weights::polynomial(dimensions, 0), false, 1e-3);
     }
     auto stepper = make(best->result.train, Regression(std::move(samples).divided_by(best->omega)),

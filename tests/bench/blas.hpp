@@ -5,7 +5,7 @@
 
 #include <xtensor-blas/xblas_config.hpp>
 
-#include <xflens/cxxblas/cxxblas.cxx>    
+#include <xflens/cxxblas/cxxblas.cxx>
 #include <xflens/cxxlapack/cxxlapack.cxx>
 #include <xsimd/xsimd.hpp>
 

@@ -17,7 +17,8 @@ void compare_block_stacks(bench::Report& report) {
     using namespace indices;
     for (const std::size_t degree : {5, 6, 7, 8}) {
         for (const std::size_t group : {1, 2, 3, 4}) {
-            const auto blocks = homogeneous_train({.order = 12, .degree = degree, .max_group = group}).core(6);
+            const auto blocks =
+                homogeneous_train({.order = 12, .degree = degree, .max_group = group}).core(6);
             Tensor<double, 3> dense;
             dense(l, e, r) = blocks(l, e, r);
             fmt::print("degree {}, ρ = {}:", degree, group);
@@ -27,9 +28,12 @@ void compare_block_stacks(bench::Report& report) {
                 Tensor<double, 2> ours;
                 Tensor<double, 2> theirs;
                 const double time = seconds([&] { ours(r, n) = left(l, n) * phi(e, n) * blocks(l, e, r); });
-                const double baseline = seconds([&] { theirs(r, n) = left(l, n) * phi(e, n) * dense(l, e, r); });
+                const double baseline =
+                    seconds([&] { theirs(r, n) = left(l, n) * phi(e, n) * dense(l, e, r); });
                 bench::require_equal(ours.values(), theirs.values());
-                fmt::print(" {:5.1f}× at {} samples", report.add("block-sparse stack update, against the dense one", baseline / time), samples);
+                fmt::print(" {:5.1f}× at {} samples",
+                           report.add("block-sparse stack update, against the dense one", baseline / time),
+                           samples);
             }
             fmt::print("\n");
         }
@@ -65,7 +69,9 @@ std::array<double, 3> sparse_costs(std::size_t count) {
 void compare_sparse_sizes(bench::Report& report) {
     const auto small = sparse_costs(1000);
     const auto large = sparse_costs(10000);
-    fmt::print("20^50 entries, 10,000 non-zeros: {:.2f} s to canonicalise, {:.2f} s for 1,000 points, {:.0f} MB\n", large[0], large[1], 1e-6 * large[2]);
+    fmt::print(
+        "20^50 entries, 10,000 non-zeros: {:.2f} s to canonicalise, {:.2f} s for 1,000 points, {:.0f} MB\n",
+        large[0], large[1], 1e-6 * large[2]);
     report.add("sparse-QC at 10× the non-zeros: canonicalisation time", large[0] / small[0]);
     report.add("sparse-QC at 10× the non-zeros: evaluation time", large[1] / small[1]);
     report.add("sparse-QC at 10× the non-zeros: memory", large[2] / small[2]);
@@ -73,28 +79,40 @@ void compare_sparse_sizes(bench::Report& report) {
 
 void time_evaluation() {
     for (const auto& [order, dimension, rank] : {std::array{10, 6, 8}, {20, 4, 3}, {6, 12, 5}, {12, 5, 16}}) {
-        const TensorTrain train = random_train(std::vector<std::size_t>(order, dimension), std::vector<std::size_t>(order - 1, rank), 0);
+        const TensorTrain train = random_train(std::vector<std::size_t>(order, dimension),
+                                               std::vector<std::size_t>(order - 1, rank), 0);
         const auto points = bench::random_tensor(100000, order);
         const std::vector dictionaries(order, Dictionary::legendre(dimension));
-        fmt::print("evaluation {},{},{} 100000 {:.4g} 0\n", order, dimension, rank, seconds([&] { evaluate(train, dictionaries, points); }, 0.3));
+        fmt::print("evaluation {},{},{} 100000 {:.4g} 0\n", order, dimension, rank,
+                   seconds([&] { evaluate(train, dictionaries, points); }, 0.3));
     }
 }
 
 /// The textbook rounding: QR from the right, then truncated SVDs from the left.
 std::vector<xt::xarray<double>> round_by_xlinalg(std::vector<xt::xarray<double>> cores, std::size_t limit) {
-    const auto as = [](xt::xarray<double> array, std::vector<std::ptrdiff_t> shape) { return array.reshape(shape), array; };
-    const auto side = [](const xt::xarray<double>& array, std::size_t mode) { return static_cast<std::ptrdiff_t>(array.shape()[mode]); };
+    const auto as = [](xt::xarray<double> array, std::vector<std::ptrdiff_t> shape) {
+        // One extent is -1, which stands for the rest.
+        std::ranges::replace(
+            shape, -1, std::ssize(array) / -std::reduce(shape.begin(), shape.end(), 1L, std::multiplies{}));
+        array.reshape(std::vector<std::size_t>(shape.begin(), shape.end()));
+        return array;
+    };
+    const auto side = [](const xt::xarray<double>& array, std::size_t mode) {
+        return static_cast<std::ptrdiff_t>(array.shape()[mode]);
+    };
     for (std::size_t site = cores.size() - 1; site > 0; --site) {
-        const auto [q, r] = xt::linalg::qr(xt::eval(xt::transpose(as(cores[site], {side(cores[site], 0), -1}))));
+        const xt::xarray<double> unfolded = as(cores[site], {side(cores[site], 0), -1});
+        const auto [q, r] = xt::linalg::qr(xt::transpose(unfolded));
         cores[site] = as(xt::transpose(q), {-1, side(cores[site], 1), side(cores[site], 2)});
         auto& before = cores[site - 1];
-        before = as(xt::linalg::dot(as(before, {-1, side(before, 2)}), xt::xarray<double>(xt::transpose(r))), {side(before, 0), side(before, 1), -1});
+        before = as(xt::linalg::dot(as(before, {-1, side(before, 2)}), xt::xarray<double>(xt::transpose(r))),
+                    {side(before, 0), side(before, 1), -1});
     }
     for (std::size_t site = 0; site + 1 < cores.size(); ++site) {
         const auto [u, s, vt] = xt::linalg::svd(as(cores[site], {-1, side(cores[site], 2)}), false);
-        const auto kept = xt::range(0, std::min(limit, s.size()));
-        cores[site] = as(xt::view(u, xt::all(), kept), {side(cores[site], 0), side(cores[site], 1), -1});
-        const xt::xarray<double> carry = xt::view(s, kept, xt::newaxis()) * xt::view(vt, kept, xt::all());
+        const auto kept = [rank = std::min(limit, s.size())] { return xt::range(0, rank); };
+        cores[site] = as(xt::view(u, xt::all(), kept()), {side(cores[site], 0), side(cores[site], 1), -1});
+        const xt::xarray<double> carry = xt::view(s, kept(), xt::newaxis()) * xt::view(vt, kept(), xt::all());
         auto& next = cores[site + 1];
         next = as(xt::linalg::dot(carry, as(next, {side(next, 0), -1})), {-1, side(next, 1), side(next, 2)});
     }
@@ -107,13 +125,15 @@ void compare_rounding(bench::Report& report) {
             const std::vector<std::size_t> dimensions(20, dimension);
             const TensorTrain train = random_train(dimensions, full_ranks(dimensions, rank), rank);
             std::vector<xt::xarray<double>> cores;
-            std::ranges::transform(train.cores(), std::back_inserter(cores), [](const auto& core) { return core.array(); });
+            std::ranges::transform(train.cores(), std::back_inserter(cores),
+                                   [](const auto& core) { return core.array(); });
             const double ours = seconds([&] { round(train, {.max_rank = rank / 2}); }, 0.2);
             const double theirs = seconds([&] { round_by_xlinalg(cores, rank / 2); }, 0.2);
-            const std::array lengths{norm(round(train, {.max_rank = rank / 2})), xt::linalg::norm(xt::flatten(round_by_xlinalg(cores, rank / 2).back()))};
+            const std::array lengths{norm(round(train, {.max_rank = rank / 2})),
+                                     xt::linalg::norm(xt::flatten(round_by_xlinalg(cores, rank / 2).back()))};
             bench::require_equal({&lengths[0], 1}, {&lengths[1], 1}, 1e-6);
-            fmt::print("rounding, dimension {}, rank {} to {}: {:.3g} ms, {:.2f}×\n", dimension, rank, rank / 2, 1e3 * ours,
-                       report.add("rounding, against xt::linalg", theirs / ours));
+            fmt::print("rounding, dimension {}, rank {} to {}: {:.3g} ms, {:.2f}×\n", dimension, rank,
+                       rank / 2, 1e3 * ours, report.add("rounding, against xt::linalg", theirs / ours));
         }
     }
 }

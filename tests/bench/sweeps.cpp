@@ -25,8 +25,9 @@ struct ByGelsd {
         for (const bool query : {true, false}) {
             int rank = 0;
             work.resize(static_cast<std::size_t>(work[0]) + 1);
-            cxxlapack::gelsd<int>(rows, columns, 1, design.data(), rows, values.data(), rows, singular.data(), 1e-14, rank, work.data(),
-                                  query ? -1 : static_cast<int>(work.size()), integers.data());
+            cxxlapack::gelsd<int>(rows, columns, 1, design.data(), rows, values.data(), rows, singular.data(),
+                                  1e-14, rank, work.data(), query ? -1 : static_cast<int>(work.size()),
+                                  integers.data());
         }
         values(s) = values(range(s, 0, columns));
         return values;
@@ -44,12 +45,14 @@ void compare(bench::Report& report, const char* name, const auto& start) {
     std::vector<double> losses;
     const auto time = [&](auto update) {
         const Sweep ready(start, problem, update);
-        return bench::seconds([&] {
-            auto sweep = ready;
-            while (!sweep.step()) {
-            }
-            losses = {losses.empty() ? sweep.score().loss : losses[0], sweep.score().loss};
-        }, 0.5);
+        return bench::seconds(
+            [&] {
+                auto sweep = ready;
+                while (!sweep.step()) {
+                }
+                losses = {losses.empty() ? sweep.score().loss : losses[0], sweep.score().loss};
+            },
+            0.5);
     };
     const double ours = time(LeastSquares{});
     const double theirs = time(ByGelsd{});
@@ -71,10 +74,12 @@ int main() {
     run(Sweep(dense, large, LeastSquares{}), {.max_sweeps = 2});
     const std::vector<std::size_t> ranks = dense.ranks();
     const auto stacks = static_cast<double>(8 * samples * std::reduce(ranks.begin(), ranks.end()));
-    fmt::print("memory of two sweeps on 100,000 samples: {:.0f} MB; the stacks are {:.0f} MB, a Gram matrix 1.2 MB, and Φ would be 307 MB\n",
+    fmt::print("memory of two sweeps on 100,000 samples: {:.0f} MB; the stacks are {:.0f} MB, a Gram matrix "
+               "1.2 MB, and Φ would be 307 MB\n",
                1e-6 * (bench::peak_bytes() - before), 1e-6 * stacks);
 
     compare(report, "dense, rank 8", dense);
-    compare(report, "block-sparse, degree 5, ρ = 3", homogeneous_train({.order = order, .degree = dimension - 1, .max_group = 3}));
+    compare(report, "block-sparse, degree 5, ρ = 3",
+            homogeneous_train({.order = order, .degree = dimension - 1, .max_group = 3}));
     report.print();
 }

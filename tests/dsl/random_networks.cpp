@@ -214,6 +214,21 @@ TEST_CASE("random pairs with scattered indices match plain loops") {
     }
 }
 
+TEST_CASE("a matrix times its own transpose matches plain loops") {
+    for (std::uint64_t seed = 0; seed < 24; ++seed) {
+        RandomNetwork network{std::mt19937_64(seed)};
+        const std::ptrdiff_t rows = seed == 0 ? 410 : 24 + network.below(seed == 1 ? 200 : 30);
+        network.extents = {seed == 0 ? 20 : 100 + network.below(seed == 2 ? 9000 : 300), rows, rows};
+        const bool transposed = seed % 4 == 3;
+        network.add(transposed ? std::vector{0, 1} : std::vector{1, 0}, types_for(seed / 4));
+        network.operands.emplace_back(&network.storage.back(),
+                                      transposed ? std::vector{0, 2} : std::vector{2, 0});
+        network.result = seed % 2 == 0 ? std::vector{1, 2} : std::vector{2, 1};
+        CAPTURE(seed);
+        network.check(types_for(seed / 4));
+    }
+}
+
 TEST_CASE("random formulas over samples match plain loops") {
     for (std::uint64_t seed = 0; seed < 600; ++seed) {
         RandomNetwork network{std::mt19937_64(seed)};

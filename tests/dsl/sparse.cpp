@@ -124,6 +124,21 @@ TEST_CASE("a selection is a gather") {
     CHECK(pick.entries().at(0).position == std::array<std::size_t, 2>{0, 0});
 }
 
+TEST_CASE("a plan follows its sparse operand's values and pattern") {
+    CooTensor<double, 2> matrix({2, 2}, {{{0, 1}, 2.0}});
+    const Tensor<double, 2> rows({2, 20}, 1.0);
+    Tensor<double, 2> image;
+    auto product = plan(image(i, n), matrix(i, j) * rows(j, n));
+    for (const double value : {2.0, 3.0, 4.0}) {
+        matrix.values()[0] = value;
+        product.run();
+        CHECK(double(image(at(0), at(19))) == value);
+    }
+    matrix(i, j) = matrix(j, i);
+    product.run();
+    CHECK(norm(image(at(0), n)) + norm(image(at(1), n) - 4) == 0);
+}
+
 TEST_CASE("bad patterns are refused by name") {
     using Blocks = BlockTensor<double, 2>;
     CHECK_THROWS_WITH(Blocks({4, 4}, {{{0, 3}, {2, 2}}}), says("in mode 1"));

@@ -117,7 +117,8 @@ TEST_CASE("a weighted norm of the tensor is that of the centre, wherever it is")
             const std::size_t stored = semisparse.core(left_behind).size();
             semisparse.move_centre(site);
             // Lemma 5.3: a factor of an R-sparse matrix of rank r is R·r-sparse.
-            CHECK((left_behind == site || semisparse.core(left_behind).size() <= stored * semisparse.rank(std::max(site, left_behind))));
+            CHECK((left_behind == site || semisparse.core(left_behind).size() <=
+                                              stored * semisparse.rank(std::max(site, left_behind))));
             for (const double p : {0.0, 0.5, 1.0, 2.0, std::numeric_limits<double>::infinity()}) {
                 CHECK(std::abs(weighted_norm(sparse, p) / weighted_norm(expected.values(), weights, p) - 1) <
                       1e-12);
@@ -131,7 +132,7 @@ TEST_CASE("a weighted norm of the tensor is that of the centre, wherever it is")
             for (std::size_t other = 0; other < dimensions.size(); ++other) {
                 CHECK(std::max({sparse.rank(other), semisparse.rank(other), sparse.core(other).size()}) <=
                       count);
-                }
+            }
         }
     }
 }

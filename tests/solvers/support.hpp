@@ -52,7 +52,7 @@ inline double smooth(const double* x) {
 }
 
 inline constexpr std::array all_methods{eintrain::Method::als,       eintrain::Method::salsa,
-                                 eintrain::Method::block_sum, eintrain::Method::block_augmented,
-                                 eintrain::Method::sals,      eintrain::Method::ssals};
+                                        eintrain::Method::block_sum, eintrain::Method::block_augmented,
+                                        eintrain::Method::sals,      eintrain::Method::ssals};
 
 } // namespace testing

@@ -33,6 +33,7 @@ TEMPLATE_TEST_CASE("a local problem is the train's map from its window to the sa
             matrix(at(unknown), n) = local.apply(unit)(n);
         }
         CHECK(norm(local.gram()(s, t) - matrix(s, n) * weights(n) * matrix(t, n)) < 1e-9);
+        CHECK(norm(local.approximate_gram()(s, t) - local.gram()(s, t)) < 1e-5 * norm(local.gram()));
         CHECK(norm(local.right_side()(s) - matrix(s, n) * weights(n) * table.values(n)) < 1e-9);
         const auto picked = local.subset(Dimensions{9, 5}).restricted({local.size() - 1}).design();
         CHECK(std::abs(picked.array()(0, 1) -
@@ -58,6 +59,20 @@ TEST_CASE("least squares matches an SVD, also when underdetermined or badly cond
             const Vector expected = lstsq(matrix(n, s), n | s, right_side(n));
             CHECK(distance(Ridge{penalty}(local), expected) < 1e-7 * norm(expected));
         }
+    }
+}
+
+TEST_CASE("a large step, which starts from the approximate Gram matrix, still matches an SVD") {
+    for (const double width : {1.0, 0.2}) { // the narrow points are too badly conditioned for it
+        testing::Problem table(smooth, 3, 4, 3000, 2);
+        table.points(n, i) = width * table.points(n, i);
+        Sweep sweep(random_train({4, 4, 4}, {4, 4}, 1), Regression(Samples(table.data())), LeastSquares{});
+        sweep.step();
+        const auto local = sweep.problem.local(sweep.train(), {1});
+        const Vector expected =
+            lstsq(local.design()(s, n), n | s, sqrt(local.weights()(n)) * local.values()(n));
+        CHECK(distance(local.apply(LeastSquares{}(local)), local.apply(expected)) < 1e-9);
+        CHECK(norm(local.approximate_gram()(s, t) - local.gram()(s, t)) < 1e-5 * norm(local.gram()));
     }
 }
 

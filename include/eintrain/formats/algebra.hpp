@@ -151,7 +151,7 @@ Train<F> round_to_ranks(Train<F> train, const std::vector<std::size_t>& max_rank
     }
     const double share =
         tolerance / std::sqrt(static_cast<double>(std::max<std::size_t>(max_ranks.size(), 1)));
-    const Direction direction = train.centre() == 0 ? Direction::right : Direction::left;
+    const Direction direction = train.centre() == max_ranks.size() ? Direction::left : Direction::right;
     train.move_centre(direction == Direction::right ? 0 : max_ranks.size());
     for (std::size_t step = 0; step < max_ranks.size(); ++step) {
         const std::size_t bond = direction == Direction::right ? step : max_ranks.size() - 1 - step;

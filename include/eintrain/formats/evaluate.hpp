@@ -1,6 +1,7 @@
 // A train with its dictionaries is a function (paper B, Eq. 7).
 #pragma once
 
+#include <eintrain/dsl/plan.hpp>
 #include <eintrain/formats/dictionary.hpp>
 #include <eintrain/formats/train.hpp>
 
@@ -23,26 +24,32 @@ Tensor<double, 1> evaluate_cores(const std::vector<Core>& cores, const std::vect
     for (const auto& core : cores) {
         widest = std::max({widest, core.extent(1), core.extent(2)});
     }
-    // Chunks stay in cache. Their odd number of cache lines keeps the rows from sharing its sets.
+    // Chunks stay in cache. An odd number of cache lines keeps their rows from sharing its sets.
     const std::size_t chunk =
-        std::min<std::size_t>(points.extent(0), Core::storage == Storage::dense ? 24 * 23 : 24 * 85);
+        std::min(points.extent(0), 24 * std::clamp<std::size_t>((1000 / widest) | 1U, 3, 23));
     Tensor<double, 2> memory({3, widest * chunk});
-    std::array<double*, 3> rows{memory.data(), memory.data() + widest * chunk,
-                                memory.data() + 2 * widest * chunk};
+    const auto rows = [&](std::size_t buffer, std::size_t count, std::size_t length) {
+        return Strided<double, 2>(memory.data() + buffer * widest * chunk, {count, length});
+    };
+    const auto plan_site = [&](std::size_t site, std::size_t length) {
+        const Core& core = cores[site];
+        const auto left = rows(site % 2, core.extent(0), length);
+        const auto next = rows(1 - site % 2, core.extent(2), length);
+        const auto phi = rows(2, core.extent(1), length);
+        return plan(next(r, n), left(l, n) * phi(e, n) * core(l, e, r));
+    };
+    std::vector<decltype(plan_site(0, 0))> plans;
     Tensor<double, 1> values({points.extent(0)});
     for (std::size_t first = 0; first < values.size(); first += chunk) {
-        const std::size_t count = std::min(chunk, values.size() - first);
-        std::fill_n(rows[0], count, 1.0);
+        // The last chunk overlaps the one before it, so that one plan for each site serves them all.
+        first = std::min(first, values.size() - chunk);
+        std::fill_n(memory.data(), chunk, 1.0);
         for (std::size_t site = 0; site < cores.size(); ++site) {
-            dictionaries[site].evaluate(column(points, inputs[site], first, count),
-                                        {rows[2], widest * chunk});
-            const Strided<double, 2> left(rows[0], {cores[site].extent(0), count});
-            const Strided<double, 2> next(rows[1], {cores[site].extent(2), count});
-            const Strided<double, 2> phi(rows[2], {cores[site].extent(1), count});
-            next(r, n) = left(l, n) * phi(e, n) * cores[site](l, e, r);
-            std::swap(rows[0], rows[1]);
+            dictionaries[site].evaluate(column(points, inputs[site], first, chunk),
+                                        {rows(2, 0, 0).data(), widest * chunk});
+            (first == 0 ? plans.emplace_back(plan_site(site, chunk)) : plans[site]).run();
         }
-        std::copy_n(rows[0], count, values.data() + first);
+        std::copy_n(rows(cores.size() % 2, 1, chunk).data(), chunk, values.data() + first);
     }
     return values;
 }

@@ -48,7 +48,15 @@ struct LeastSquares {
             detail::fail("a ridge penalty must be finite and 0 or more, not {}", penalty);
         }
         Vector unknowns = local.start();
-        if ((penalty > 0 || local.samples() >= unknowns.size()) && by_normal_equations(local, unknowns)) {
+        // With many samples for each unknown, the problem is usually well conditioned.
+        if constexpr (requires { local.approximate_gram(); }) {
+            if (unknowns.size() >= 64 && local.samples() >= 10 * unknowns.size() &&
+                refine(local, local.approximate_gram(), 1e-5, unknowns)) {
+                return unknowns;
+            }
+        }
+        if ((penalty > 0 || local.samples() >= unknowns.size()) &&
+            refine(local, local.gram(), 1e-14, unknowns)) {
             return unknowns;
         }
         detail::OrthogonalLeastSquares rows(unknowns.size(), penalty);
@@ -61,32 +69,36 @@ struct LeastSquares {
     }
 
 private:
-    /// The Gram matrix squares the condition number, so each solve is a correction against the true
-    /// residual. Returns false if the corrections do not shrink.
+    /// A Gram matrix squares the condition number, and has a `precision`. So each solve with it is a
+    /// correction against the true residual. Returns false if the corrections do not shrink fast.
     template <class Local>
-    bool by_normal_equations(const Local& local, Vector& unknowns) const {
+    bool refine(const Local& local, Tensor<double, 2> gram, double precision, Vector& unknowns) const {
         using namespace indices;
-        const Cholesky factor(local.gram(), Vector(unknowns.shape(), penalty));
-        const double contraction = 1e-14 / factor.least_pivot();
-        double previous = std::numeric_limits<double>::infinity();
-        for (int round = 0; round < 5 && contraction < 0.1; ++round) {
+        const Cholesky factor(std::move(gram), Vector(unknowns.shape(), penalty));
+        double contraction = precision / factor.least_pivot();
+        Vector roots;
+        roots(n) = sqrt(local.weights()(n));
+        const double size = norm(n, roots(n) * local.values()(n));
+        double previous = 0;
+        for (int round = 0; round < 8 && contraction < 0.1; ++round) {
             const Vector residual = local.residual(unknowns);
-            Vector correction = local.adjoint(residual);
-            correction(s) -= penalty * unknowns(s);
-            correction = factor.solve(std::move(correction));
-            unknowns(s) += correction(s);
-            const double step = norm(correction);
-            const double misfit = norm(n, sqrt(local.weights()(n)) * residual(n));
-            if (contraction * step <=
-                std::max(1e-16 * norm(unknowns), std::min(1e-7 * misfit, 1e-13 * norm(unknowns)))) {
-                return true;
+            const double misfit = norm(n, roots(n) * residual(n));
+            const double unit = std::max({size, misfit, std::numeric_limits<double>::min()});
+            Vector descent = local.adjoint(residual);
+            descent(s) = (descent(s) - penalty * unknowns(s)) / unit;
+            const Vector correction = factor.solve(descent);
+            // How far the correction moves the values.
+            const double step = unit * std::sqrt(std::abs(double(correction(s) * descent(s))));
+            contraction = round == 0 ? contraction : step / previous;
+            if (contraction < 1) {
+                unknowns(s) += unit * correction(s);
             }
-            if (!(step < previous / 2)) {
-                return step <= 1e-6 * norm(unknowns); // the floor that rounding sets
+            if (contraction * step <= 1e-8 * misfit || (round > 0 && step <= 2e-15 * size)) {
+                return true;
             }
             previous = step;
         }
-        return contraction < 0.1;
+        return previous > 0 && previous <= 1e-13 * size; // the floor that rounding sets
     }
 };
 

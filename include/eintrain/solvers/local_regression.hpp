@@ -104,6 +104,9 @@ public:
     Tensor<double, 2> gram() const;
     Vector right_side() const { return adjoint(values()); }
 
+    /// The Gram matrix to about six digits, which is two to four times cheaper on many samples.
+    Tensor<double, 2> approximate_gram() const;
+
     /// Φ(unknown, sample) times the roots of the weights. Its size grows with both.
     Tensor<double, 2> design() const;
 
