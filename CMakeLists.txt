@@ -50,6 +50,16 @@ target_compile_options(eintrain PRIVATE $<$<CONFIG:>:-O2> $<$<CXX_COMPILER_ID:GN
 add_subdirectory(dsl)
 add_subdirectory(solvers)
 
+# A unity build, which the lint and the sanitizers use, joins the sources of each folder.
+set_target_properties(eintrain PROPERTIES UNITY_BUILD_MODE GROUP)
+get_target_property(sources eintrain SOURCES)
+list(FILTER sources INCLUDE REGEX "\\.cpp$")
+foreach(source IN LISTS sources)
+    get_filename_component(folder ${source} DIRECTORY)
+    get_filename_component(folder ${folder} NAME)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+
 if(EINTRAIN_BUILD_TESTS)
     enable_testing()
 endif()

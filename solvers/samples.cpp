@@ -166,6 +166,8 @@ std::size_t Samples::training_size(double held_out_share) const {
     if (!(held_out_share >= 0 && held_out_share <= 0.5)) {
         detail::fail("the share of held-out samples must be from 0 to 0.5, not {}", held_out_share);
     }
+    // One function for each mode cannot tell points apart, nor learn one by heart.
+    const bool constant = std::ranges::max(dimensions()) == 1;
     std::vector<std::size_t> starts{0};
     for (std::size_t sample = 1; sample < size(); ++sample) {
         const auto differs = [sample](const auto& features) {
@@ -176,7 +178,7 @@ std::size_t Samples::training_size(double held_out_share) const {
             }
             return false;
         };
-        if (std::ranges::any_of(*features_, differs)) {
+        if (constant || std::ranges::any_of(*features_, differs)) {
             starts.push_back(sample);
         }
     }

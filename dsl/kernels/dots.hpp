@@ -31,6 +31,21 @@ struct DotTile {
     bool accumulate;
 };
 
+/// Lane k of the result is the sum of the lanes of vector k.
+template <class T, int Step = 1>
+[[gnu::always_inline]] inline Vector<T> lane_sums(Vector<T> (&vectors)[lanes<T>]) {
+    if constexpr (Step == lanes<T>) {
+        return vectors[0];
+    } else {
+        unrolled<lanes<T> / (2 * Step)>(EINTRAIN_EACH(pair) {
+            const int first = 2 * Step * pair;
+            exchange_blocks<Step, T>(vectors[first], vectors[first + Step]);
+            vectors[first] += vectors[first + Step];
+        });
+        return lane_sums<T, 2 * Step>(vectors);
+    }
+}
+
 template <class T, int Rows, int Columns, bool Forms>
 void run_dot_tile(const DotTile<T>& tile) {
     constexpr int groups = divide_up(Size{Rows} * Columns, lanes<T>);
@@ -69,7 +84,7 @@ void run_dot_tile(const DotTile<T>& tile) {
     unrolled<groups>(EINTRAIN_EACH(g) {
         Vector<T> group[lanes<T>];
         unrolled<lanes<T>>(EINTRAIN_EACH(k) { group[k] = sums[g * lanes<T> + k]; });
-        (xsimd::haddp(group) * Vector<T>(tile.alpha)).store_unaligned(totals + g * lanes<T>);
+        (lane_sums<T>(group) * Vector<T>(tile.alpha)).store_unaligned(totals + g * lanes<T>);
     });
     const DotTile<T> local = tile; // the stores cannot change a copy
     unrolled<Rows>(EINTRAIN_EACH(m) {

@@ -12,15 +12,7 @@ template <class T, int Step = 1>
     if constexpr (Step < lanes<T>) {
         unrolled<lanes<T> / 2>(EINTRAIN_EACH(pair) {
             const int row = pair / Step * 2 * Step + pair % Step;
-            const auto upper = square[row].data;
-            const auto lower = square[row + Step].data;
-            [&]<int... L>(std::integer_sequence<int, L...>) __attribute__((always_inline)) {
-                square[row] =
-                    __builtin_shufflevector(upper, lower, ((L & Step) != 0 ? lanes<T> + L - Step : L)...);
-                square[row + Step] =
-                    __builtin_shufflevector(upper, lower, ((L & Step) != 0 ? lanes<T> + L : L + Step)...);
-            }
-            (std::make_integer_sequence<int, lanes<T>>{});
+            exchange_blocks<Step, T>(square[row], square[row + Step]);
         });
         transpose<T, 2 * Step>(square);
     }

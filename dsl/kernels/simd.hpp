@@ -77,6 +77,17 @@ template <int Count>
 }
 #define EINTRAIN_EACH(k) [&](int k) __attribute__((always_inline)) // NOLINT(bugprone-macro-parentheses)
 
+/// Swaps the odd blocks of `Step` lanes in `upper` with the even ones in `lower`.
+template <int Step, class T>
+[[gnu::always_inline]] inline void exchange_blocks(Vector<T>& upper, Vector<T>& lower) {
+    [&, first = upper.data, second = lower.data ]<int... L>(std::integer_sequence<int, L...>)
+        __attribute__((always_inline)) {
+        upper = __builtin_shufflevector(first, second, ((L & Step) != 0 ? lanes<T> + L - Step : L)...);
+        lower = __builtin_shufflevector(first, second, ((L & Step) != 0 ? lanes<T> + L : L + Step)...);
+    }
+    (std::make_integer_sequence<int, lanes<T>>{});
+}
+
 inline Size volume(Axes group) {
     Size total = 1;
     for (int k = 0; k < group.count; ++k) {

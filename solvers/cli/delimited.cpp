@@ -19,15 +19,14 @@ struct Line {
     std::string_view text;
 };
 
-/// The lines that hold more than separators and are no comment.
+/// The lines that hold more than separators.
 std::vector<Line> lines_of(std::string_view text) {
     std::vector<Line> lines;
     for (std::size_t number = 1; !text.empty(); ++number) {
         const auto end = static_cast<std::size_t>(
             std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
         const std::string_view line = text.substr(0, end);
-        if (const std::size_t first = line.find_first_not_of(" \t,;\"");
-            first != std::string_view::npos && line[first] != '#') {
+        if (line.find_first_not_of(" \t,;\"") != std::string_view::npos) {
             lines.push_back({number, line});
         }
         text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
@@ -80,39 +79,53 @@ std::optional<double> number_in(std::string field, bool decimal_comma) {
     return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
 }
 
-/// A header has no number. pandas writes one with numbers for names, after an empty first field.
-bool is_header(const Fields& fields) {
-    bool counts = fields.size() > 1 && fields.front().empty();
-    for (std::size_t column = 1; column < fields.size(); ++column) {
-        counts = counts && fields[column] == std::to_string(column - 1);
+bool has_number(const Fields& fields) {
+    return std::ranges::any_of(fields,
+                               [](const std::string& field) { return number_in(field, true).has_value(); });
+}
+
+/// Whether the fields from `first` on are 0, 1, 2, …, which are pandas' names for unnamed columns.
+bool counts_up(const Fields& fields, std::size_t first) {
+    bool counts = fields.size() > 1;
+    for (std::size_t column = first; column < fields.size(); ++column) {
+        counts = counts && fields[column] == std::to_string(column - first);
     }
-    return counts || std::ranges::none_of(
-                         fields, [](const std::string& field) { return number_in(field, true).has_value(); });
+    return counts;
 }
 
 class Parser {
 public:
     Parser(std::string_view text, Table& table) : table_(table), lines_(lines_of(text)) {
-        if (lines_.empty()) {
+        std::vector<Line> plain;
+        std::ranges::copy_if(std::span(lines_).first(std::min<std::size_t>(lines_.size(), 1000)),
+                             std::back_inserter(plain), [](const Line& line) { return !after_hash(line); });
+        separator_ =
+            plain.empty() ? ',' : separator_of(plain[std::min<std::size_t>(plain.size(), 10) - 1].text);
+        std::vector<Line> above;
+        std::optional<Line> comment;
+        std::vector<Line> rows;
+        for (const Line& line : lines_) {
+            if (is_comment(line)) {
+                comment = rows.empty() ? Line{line.number, *after_hash(line)} : comment;
+            } else {
+                (rows.empty() && is_heading(line) ? above : rows).push_back(line);
+            }
+        }
+        if (rows.empty() && above.empty()) {
             fail("{} is empty", table.source);
         }
-        separator_ = separator_of(lines_[std::min<std::size_t>(lines_.size(), 10) - 1].text);
-        // Of the lines above the numbers, the last is the header and the others are titles.
-        for (;
-             first_ < lines_.size() && (split(lines_[first_].text, separator_, fields_), is_header(fields_));
-             ++first_) {
-            table.names = fields_;
-        }
+        lines_ = std::move(rows);
+        choose_header(above, comment);
     }
 
     void read_rows() {
-        const std::size_t columns = table_.names.empty() ? fields_.size() : table_.names.size();
+        const std::size_t columns = fields_of(reference_).size();
         std::vector<double> numbers;
-        for (const Line& line : std::span(lines_).subspan(first_)) {
+        for (const Line& line : lines_) {
             split(line.text, separator_, fields_);
             if (fields_.size() != columns) {
                 fail("{}, line {}: there are {} fields, but line {} has {}", table_.source, line.number,
-                     fields_.size(), lines_[table_.names.empty() ? first_ : first_ - 1].number, columns);
+                     fields_.size(), reference_.number, columns);
             }
             for (std::size_t column = 0; column < columns; ++column) {
                 numbers.push_back(read_cell(line, column));
@@ -123,11 +136,56 @@ public:
                  "numbers with decimal points only",
                  table_.source, comma_line_);
         }
-        table_.numbers = Tensor<double, 2>({lines_.size() - first_, columns});
+        table_.numbers = Tensor<double, 2>({lines_.size(), columns});
         std::ranges::copy(numbers, table_.numbers.data());
     }
 
 private:
+    static std::optional<std::string_view> after_hash(const Line& line) {
+        const std::size_t first = line.text.find_first_not_of(" \t");
+        return line.text[first] == '#' ? std::optional(line.text.substr(first + 1)) : std::nullopt;
+    }
+
+    const Fields& fields_of(const Line& line) {
+        split(line.text, separator_, fields_);
+        return fields_;
+    }
+
+    /// A row may start with "#N/A" or "#1" too.
+    bool is_comment(const Line& line) {
+        const auto rest = after_hash(line);
+        return rest && (rest->empty() || rest->find_first_of(" \t#") == 0 ||
+                        (!has_number(fields_of(line)) && !rest->starts_with("N/A")));
+    }
+
+    bool is_heading(const Line& line) {
+        const Fields& fields = fields_of(line);
+        if (!has_number(fields) || (fields.front().empty() && counts_up(fields, 1))) {
+            return true;
+        }
+        // Among rows with fractions, 0, 1, 2, … is no row.
+        return fields.size() > 2 && counts_up(fields, 0) &&
+               lines_.back().text.find('.') != std::string_view::npos;
+    }
+
+    /// Titles come before the header and units after it. numpy writes its header as a comment.
+    void choose_header(const std::vector<Line>& above, const std::optional<Line>& comment) {
+        const std::size_t columns = fields_of(lines_.empty() ? above.back() : lines_.front()).size();
+        const auto names_all = [&](const Line& line) {
+            return fields_of(line).size() == columns &&
+                   std::count(fields_.begin() + 1, fields_.end(), "") == 0;
+        };
+        const auto first_whole = separator_ == ' ' ? above.end() : std::ranges::find_if(above, names_all);
+        std::optional<Line> header =
+            above.empty() ? std::nullopt
+                          : std::optional(first_whole != above.end() ? *first_whole : above.back());
+        if (!header && comment && names_all(*comment) && !has_number(fields_)) {
+            header = comment;
+        }
+        reference_ = header ? *header : lines_.front();
+        table_.names = header ? fields_of(*header) : Fields{};
+    }
+
     double read_cell(const Line& line, std::size_t column) {
         const std::string& field = fields_[column];
         const std::optional<double> value = number_in(field, true);
@@ -153,7 +211,7 @@ private:
     std::vector<Line> lines_;
     Fields fields_;
     char separator_ = ',';
-    std::size_t first_ = 0;
+    Line reference_{}; ///< the header, or else the first row
     std::size_t comma_line_ = 0;
     std::size_t point_line_ = 0;
     bool commas_are_decimal_ = false;

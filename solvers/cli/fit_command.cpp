@@ -133,6 +133,9 @@ void FitCommand::run() const {
     all.laws = laws_of(data, roles, laws);
     for (const std::size_t column : roles.inputs) {
         refuse_row_numbers(data, column);
+        if (!name_of(column).empty()) {
+            data.named(name_of(column)); // throws if predict could not tell it from another
+        }
         all.input_names.push_back(name_of(column));
     }
     const Tensor<double, 2> weights = data.take(roles.weight);

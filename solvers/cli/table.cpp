@@ -79,14 +79,18 @@ std::optional<std::size_t> Table::named(const std::string& name) const {
 }
 
 std::size_t Table::column(const std::string& word) const {
+    const bool as_number = word.starts_with("number:");
+    const bool as_name = word.starts_with("name:");
+    const std::string bare = boost::trim_copy(word.substr(as_number || as_name ? word.find(':') + 1 : 0));
     std::size_t number = 0;
     const bool is_number =
-        std::from_chars(word.data(), word.data() + word.size(), number).ptr == word.data() + word.size() &&
+        !as_name &&
+        std::from_chars(bare.data(), bare.data() + bare.size(), number).ptr == bare.data() + bare.size() &&
         number >= 1 && number <= columns();
-    const std::optional<std::size_t> found = named(boost::trim_copy(word));
-    if (found && is_number && *found != number - 1 && !names.front().empty()) {
-        fail("\"{}\" is both the name of column {} of {} and the number of another", word, *found + 1,
-             source);
+    const std::optional<std::size_t> found = as_number ? std::nullopt : named(bare);
+    if (found && is_number && *found != number - 1) {
+        fail("{0} is the name of column {1} of {2}, and the number of another; write name:{0} or number:{0}",
+             bare, *found + 1, source);
     }
     if (!found && !is_number) {
         fail("{} has no column \"{}\"; give a name from its header, or a number from 1 to {}", source, word,

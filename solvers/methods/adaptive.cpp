@@ -12,6 +12,14 @@ std::size_t sweeps_for(const Samples& samples) {
     return samples.training_size(0.1) < samples.size() ? unlimited : 0;
 }
 
+/// The largest rank at which a step on this many sites stays within the limit on unknowns.
+std::size_t affordable_rank(const Samples& samples, int sites) {
+    const double functions = std::pow(std::ranges::max(samples.dimensions()),
+                                      std::min<double>(sites, static_cast<double>(samples.order())));
+    detail::check_unknowns(static_cast<std::size_t>(functions));
+    return static_cast<std::size_t>(std::sqrt(detail::max_unknowns / functions));
+}
+
 /// Drops the ranks that lie below the error, and fits all samples with the others.
 template <class F>
 Result<Train<F>> settle(detail::Stages& stages, const Result<Train<F>>& found, const Samples& samples) {
@@ -32,6 +40,8 @@ Result<Train<F>> run_salsa(const Samples& samples, Train<F> start, const Adaptiv
     Sweep sweep(options.start.value_or(std::move(start)),
                 Regression(samples, samples.training_size(options.fit.validation)), Stabilised{},
                 Adapt{{.spare = 2, .max_group = options.max_rank}, std::mt19937_64(options.fit.seed)});
+    sweep.gauge.truncation.max_rank =
+        F::Core::storage == Storage::dense ? affordable_rank(samples, 1) : unlimited;
     // ω and the floor fall with the residual, and ω also by itself, until a spare direction can rise.
     const auto follow = [&](const Score& score) {
         const double residual = std::clamp(score.merit(), 1e-15, 1.0);
@@ -72,8 +82,8 @@ Result<TensorTrain> two_site_als(const Data& data, const AdaptiveOptions<TensorT
         const std::vector<std::size_t> ranks = sweep.train().ranks();
         sweep.update.penalty = std::min(0.7 * sweep.update.penalty, error * error);
         sweep.gauge.truncation.tolerance = std::min(0.9 * sweep.gauge.truncation.tolerance, 0.3 * error);
-        sweep.gauge.truncation.max_rank =
-            std::min(options.max_rank, (ranks.empty() ? 0 : std::ranges::max(ranks)) + 1);
+        sweep.gauge.truncation.max_rank = std::min({options.max_rank, affordable_rank(samples, 2),
+                                                    (ranks.empty() ? 0 : std::ranges::max(ranks)) + 1});
     };
     follow(sweep.score());
     return settle(stages, stages.run(sweep, {.max_sweeps = sweeps_for(samples), .patience = 16}, follow),

@@ -8,6 +8,10 @@ Result<TensorTrain> als(const Data& data, const AlsOptions& options) {
     Samples samples(data, options.fit.seed);
     const std::vector<std::size_t> dimensions = samples.dimensions();
     const std::vector<std::size_t> ranks = full_ranks(dimensions, options.rank);
+    for (std::size_t site = 0; site < dimensions.size() && !options.start; ++site) {
+        detail::check_unknowns((site > 0 ? ranks[site - 1] : 1) * dimensions[site] *
+                               (site < ranks.size() ? ranks[site] : 1));
+    }
     const double size = norm(samples.values()) / std::sqrt(static_cast<double>(samples.size()));
     const auto start = [&, mean = detail::mean_of(samples)](std::size_t attempt) {
         // The constant, and noise that fills the other ranks. Late attempts are all noise.

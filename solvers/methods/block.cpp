@@ -22,6 +22,15 @@ PolynomialSpace space_of(const Data& data, const auto& options) {
                          mode, data.dictionaries[mode].size());
         }
     }
+    // About half of the pairs of positions of two bonds are stored. The augmented space has the largest
+    // bonds.
+    const auto bonds =
+        full_groups(BlockSparse::of_degree(std::vector(data.dictionaries.size() + 1, degree + 1),
+                                           static_cast<int>(degree)),
+                    [&](std::size_t /*bond*/, int /*charge*/) { return options.max_group; });
+    for (std::size_t site = 0; site + 1 < bonds.size() && !options.locality; ++site) {
+        detail::check_unknowns(bonds[site].size() * bonds[site + 1].size() / 2);
+    }
     return {data.dictionaries.size(), degree, options.max_group, options.locality, options.fit.seed * 1024};
 }
 

@@ -84,6 +84,18 @@ Train<F> small_start(Train<F> train, const Samples& samples) {
     return train;
 }
 
+/// As many as a least-squares step can take in a few seconds.
+inline constexpr std::size_t max_unknowns = 6000;
+
+/// Throws past that.
+inline void check_unknowns(std::size_t count) {
+
+    if (count > max_unknowns) {
+        fail("this rank and degree give a core {} unknowns, and the limit is {}; lower one of them", count,
+             max_unknowns);
+    }
+}
+
 /// Throws unless a rank or a group size can be used.
 inline void check_rank(std::size_t rank, std::string_view option) {
     constexpr std::size_t max_rank = 512;

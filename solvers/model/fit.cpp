@@ -146,6 +146,9 @@ Model fit(const Points& points, const MatrixView& values, const ModelOptions& op
     const std::size_t size = options.degree.value_or(sparse ? 19 : 4) + 1;
     Model model{.columns = points.extent(1) + values.extent(1)};
     Output blank{.method = std::string(name(options.method)), .samples = points.extent(0)};
+    for (std::size_t row = 0; row < options.weights.extent(0); ++row) {
+        blank.samples -= options.weights[row] == 0 ? 1 : 0;
+    }
     for (std::size_t position = 0; position < points.extent(1); ++position) {
         const auto [input, varies] = describe_input(points, position, options);
         model.inputs.push_back(input);

@@ -47,7 +47,10 @@ tr , '\t' <table.csv >5.csv
 awk -F, -v OFS=, 'NR == 1 { print " C", "note", "B ", "A"; next } { print $3, "text", $2, $1 }' table.csv >6.csv
 tail -n +2 table.csv >7.csv
 tail -n +2 table.csv | cut -d, -f1-3 >8.csv
-for file in [1-8].csv; do
+awk -F, -v OFS=, 'NR == 1 { print "label", $0; next } { print "#" NR, $0 }' table.csv >9.csv
+awk -F, -v OFS=, 'NR == 1 { print "# c,b,a"; next } { print $3, $2, $1 }' table.csv >10.csv
+sed '1a m,K,s,N' table.csv >11.csv
+for file in [0-9]*.csv; do
     "$eintrain" predict model.json "$file" | cmp - clean.txt || fail "the form $file"
 done
 "$eintrain" predict model.json - <table.csv | cmp - clean.txt || fail "standard input"
@@ -77,6 +80,13 @@ refuses 'line 5: there are 3 fields' fit ragged.csv -o model.json
 refuses 'line 7, column 1 ("a"): "NaN"' fit nan.csv -o model.json
 refuses 'unknown argument --rnak' fit table.csv -o model.json --rnak 3
 refuses '--ignore 1' fit indexed.csv -o model.json
+sed '9s/^[^,]*/#N\/A/' table.csv >hash.csv
+sed '1s/.*/0,1,2,3/' table.csv >numbered.csv
+sed '1s/b/a/' table.csv >twice.csv
+refuses 'line 9, column 1' fit hash.csv -o model.json
+refuses 'name:3 or number:3' fit numbered.csv -o model.json --target 3
+refuses '2 columns named "a"' fit twice.csv -o model.json
+refuses 'lower one of them' fit table.csv -o model.json --degree 100 --rank 10
 refuses 'cut short' fit short.npy -o model.json
 refuses 'standard deviation' fit table.csv -o model.json --law normal:0:-1
 refuses 'input "b" is' fit table.csv -o model.json --law uniform:0:1
