@@ -19,7 +19,7 @@ template <class T>
 /// One row of the result, for `Count` registers of type V from lane `at` on.
 template <class V, int Count, class T>
 [[gnu::always_inline]] inline void gather_tile(const GatherJob<T>& job, const GatherLink& row, Size at) {
-    constexpr Size width = sizeof(V) / sizeof(T);
+    constexpr Size width = std::is_same_v<V, T> ? 1 : lanes<T>;
     const auto read = [](const T* from, int v) __attribute__((always_inline)) {
         return read_lanes(from + v * width, V{});
     };

@@ -16,6 +16,7 @@ struct PieceProduct {
 
     std::vector<const Pieces*> operands() const {
         std::vector<const Pieces*> all;
+        all.reserve(factors.size() + 1);
         for (const Pieces& factor : factors) {
             all.push_back(&factor);
         }

@@ -47,6 +47,7 @@ std::vector<Tensor<double, 4>> automaton_of(const std::vector<std::size_t>& dime
     };
     const std::size_t order = dimensions.size();
     std::vector<std::vector<Move>> moves;
+    moves.reserve(order);
     std::vector<std::size_t> states(order + 1, 2);
     for (const std::size_t dimension : dimensions) {
         moves.push_back({{waiting, waiting, identity(dimension)}, {done, done, identity(dimension)}});

@@ -106,6 +106,7 @@ BlockTrain from_symmetric(const FullTensor& tensor) {
         sums[exponents_of(variables, order)] += tensor.data()[flat];
     });
     std::vector<Coefficient> entries;
+    entries.reserve(sums.size());
     for (const auto& [exponents, value] : sums) {
         entries.push_back({exponents, value});
     }
