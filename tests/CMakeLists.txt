@@ -13,7 +13,7 @@ function(eintrain_test folder)
     eintrain_options(test_${folder})
     target_link_libraries(test_${folder} PRIVATE eintrain_test_main)
     # The library is optimised. Doing as much for the tests would double their build time.
-    target_compile_options(test_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
+    target_compile_options(test_${folder} PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
     add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 

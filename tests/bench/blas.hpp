@@ -24,8 +24,8 @@ inline double measure_peak() {
         const Vector x = factor;
         for (int round = 0; round < rounds; ++round) {
 #pragma GCC unroll 12
-            for (std::size_t k = 0; k < local.size(); ++k) {
-                local[k] = local[k] * x + x;
+            for (Vector& chain : local) {
+                chain = chain * x + x;
             }
         }
         chains = local;

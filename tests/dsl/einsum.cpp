@@ -34,6 +34,7 @@ TEST_CASE_METHOD(Shapes, "einsum follows the rules of numpy") {
 TEST_CASE("a long chain gets a good greedy order") {
     const Matrix step = matrix_of({{1, 1}, {0, 1}});
     std::vector<Labelled> chain;
+    chain.reserve(16);
     for (int k = 0; k < 30; ++k) {
         chain.push_back({step, {k * 7 % 30, k * 7 % 30 + 1}});
     }

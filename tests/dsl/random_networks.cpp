@@ -129,6 +129,7 @@ struct RandomNetwork {
 
     void check(Types types) const {
         std::vector<Labelled> list;
+        list.reserve(operands.size());
         for (const auto& [operand, labels] : operands) {
             list.push_back({operand->tensor(), labels});
         }
