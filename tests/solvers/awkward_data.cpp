@@ -37,7 +37,7 @@ TEST_CASE("one input, and one to three samples") {
     }
 }
 
-TEST_CASE("a linear target is exact from 58 to 62 samples") {
+TEST_CASE("a linear target is exact from 58 to 62 samples", "[long]") {
     for (std::uint64_t seed = 0; seed < 100; ++seed) {
         CAPTURE(seed);
         const testing::Problem table([](const double* x) { return 1 + x[0] - 2 * x[1] + 3 * x[2]; }, 3, 3,
@@ -49,7 +49,7 @@ TEST_CASE("a linear target is exact from 58 to 62 samples") {
     }
 }
 
-TEST_CASE("an outlier of weight 0, the rows' order and the values' scale change nothing") {
+TEST_CASE("an outlier of weight 0, the rows' order and the values' scale change nothing", "[long]") {
     for (const Method method : all_methods) {
         CAPTURE(name(method));
         const testing::Problem table(smooth, 3, 4, 120, 0);

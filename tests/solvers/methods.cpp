@@ -7,7 +7,7 @@ using namespace eintrain;
 using namespace eintrain::indices;
 using namespace testing;
 
-TEST_CASE("ALS recovers a random train of order 6, dimension 4 and rank 3 from 2,000 samples") {
+TEST_CASE("ALS recovers a random train of order 6, dimension 4 and rank 3 from 2,000 samples", "[long]") {
     int recovered = 0;
     for (std::uint64_t seed = 0; seed < 10; ++seed) {
         const testing::Problem table(random_train(Dimensions(6, 4), Dimensions(5, 3), 500 + seed), 6, 4, 2000,
@@ -39,7 +39,7 @@ TEST_CASE("the alternation raises its degree as far as the data has one") {
     CHECK(table.error(result.train) < 1e-10);
 }
 
-TEST_CASE("SALSA and two sites find the ranks 2, 4, 5, 3, 2 from rank 1") {
+TEST_CASE("SALSA and two sites find the ranks 2, 4, 5, 3, 2 from rank 1", "[long]") {
     const Dimensions ranks{2, 4, 5, 3, 2};
     const testing::Problem table(random_train(Dimensions(6, 4), ranks, 42), 6, 4, 3000, 0);
     for (const auto& result : {salsa(table.data()), two_site_als(table.data())}) {
@@ -68,7 +68,7 @@ TEST_CASE("SALS grows its support to a product of distant inputs") {
                                 [](const Coefficient& term) { return std::abs(term.value) > 1e-10; }) == 3);
 }
 
-TEST_CASE("SSALS fits a product that is not sparse, and takes weights of the user's") {
+TEST_CASE("SSALS fits a product that is not sparse, and takes weights of the user's", "[long]") {
     const testing::Problem table([](const double* x) { return std::exp(std::reduce(x, x + 5) / 2); }, 5, 10,
                                  200, 0);
     CHECK(table.error(ssals(table.data()).train) < 1e-6);

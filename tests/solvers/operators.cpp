@@ -57,7 +57,7 @@ OperatorTrain laplacian(const Dimensions& dimensions, double drift) {
 
 } // namespace
 
-TEST_CASE("the ground energy of a Heisenberg chain of 12 spins, dense and block-sparse") {
+TEST_CASE("the ground energy of a Heisenberg chain of 12 spins, dense and block-sparse", "[long]") {
     const Dimensions dimensions(12, 2);
     const double exact = exact_spectrum(12).data()[0];
     const OperatorTrain chain = heisenberg_chain(12);
@@ -86,7 +86,7 @@ TEST_CASE("the lowest eigenpairs come in order, with one site or two") {
     CHECK_THROWS_WITH(Eigenproblem(laplacian({3, 3}, 0.5)), says("symmetric"));
 }
 
-TEST_CASE("a Poisson problem in 10 dimensions, whose solution has rank 5") {
+TEST_CASE("a Poisson problem in 10 dimensions, whose solution has rank 5", "[long]") {
     const Dimensions dimensions(10, 8);
     const TensorTrain solution = random_train(dimensions, full_ranks(dimensions, 5), 1);
     for (const double drift : {0.0, 0.3}) {
