@@ -24,7 +24,20 @@ std::shared_ptr<const Tensor<double, 1>> checked_values(Tensor<double, 1> values
     return std::make_shared<const Tensor<double, 1>>(std::move(values));
 }
 
-void check_weights(const VectorView& weights, std::size_t count) {
+std::shared_ptr<const Tensor<double, 1>> normalised_weights(Tensor<double, 1> weights, std::size_t count) {
+    detail::check_weights(weights, count);
+    const double largest = count == 0 ? 0 : std::ranges::max(weights.values());
+    if (largest == 0) {
+        detail::fail("there is no sample with a weight above 0");
+    }
+    weights(n) = weights(n) / largest;
+    weights(n) = weights(n) / double(sum(n, weights(n)));
+    return std::make_shared<const Tensor<double, 1>>(std::move(weights));
+}
+
+} // namespace
+
+void detail::check_weights(const VectorView& weights, std::size_t count) {
     if (weights.extent(0) != count) {
         detail::fail("there are {} samples but {} weights", count, weights.extent(0));
     }
@@ -36,30 +49,17 @@ void check_weights(const VectorView& weights, std::size_t count) {
     }
 }
 
-std::shared_ptr<const Tensor<double, 1>> normalised_weights(Tensor<double, 1> weights, std::size_t count) {
-    check_weights(weights, count);
-    const double largest = count == 0 ? 0 : std::ranges::max(weights.values());
-    if (largest == 0) {
-        detail::fail("there is no sample with a weight above 0");
-    }
-    weights(n) = weights(n) / largest;
-    weights(n) = weights(n) / double(sum(n, weights(n)));
-    return std::make_shared<const Tensor<double, 1>>(std::move(weights));
-}
-
-/// The rows that count. A hash of each point shuffles them, so that a copy of a held-out point is
-/// held out too, and the order in which the rows came does not matter.
-std::vector<std::size_t> rows_to_use(const Data& data, std::optional<std::uint64_t> seed) {
+std::vector<std::size_t> detail::rows_to_use(const Points& points, const VectorView& weights, std::optional<std::uint64_t> seed) {
     std::vector<std::size_t> rows;
-    for (std::size_t row = 0; row < data.points.extent(0); ++row) {
-        if (data.weights.extent(0) == 0 || data.weights[row] > 0) {
+    for (std::size_t row = 0; row < points.extent(0); ++row) {
+        if (weights.extent(0) == 0 || weights[row] > 0) {
             rows.push_back(row);
         }
     }
     if (seed) {
-        std::vector<std::uint64_t> keys(data.points.extent(0), detail::mix(1, *seed));
-        for (std::size_t input = 0; input < data.points.extent(1); ++input) {
-            const VectorView values = column(data.points, input);
+        std::vector<std::uint64_t> keys(points.extent(0), detail::mix(1, *seed));
+        for (std::size_t input = 0; input < points.extent(1); ++input) {
+            const VectorView values = column(points, input);
             for (std::size_t row = 0; row < keys.size(); ++row) {
                 keys[row] = detail::mix(
                     detail::mix(keys[row], std::bit_cast<std::uint64_t>(values[row] + 0.0)), input);
@@ -69,8 +69,6 @@ std::vector<std::size_t> rows_to_use(const Data& data, std::optional<std::uint64
     }
     return rows;
 }
-
-} // namespace
 
 Samples::Samples(const Data& data, std::optional<std::uint64_t> shuffle_seed)
     : features_(std::make_shared<std::vector<Tensor<double, 2>>>()) {
@@ -85,9 +83,9 @@ Samples::Samples(const Data& data, std::optional<std::uint64_t> shuffle_seed)
     check_finite(data.values, "the value");
     const bool weighted = data.weights.extent(0) > 0;
     if (weighted) {
-        check_weights(data.weights, count);
+        detail::check_weights(data.weights, count);
     }
-    const std::vector<std::size_t> rows = rows_to_use(data, shuffle_seed);
+    const std::vector<std::size_t> rows = detail::rows_to_use(data.points, data.weights, shuffle_seed);
     weights_ = normalised_weights(weighted ? picked(data.weights, rows) : Tensor<double, 1>({count}, 1.0),
                                   rows.size());
     values_ = checked_values(picked(data.values, rows), rows.size());

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <eintrain/formats.hpp>
+#include <eintrain/solvers/analysis.hpp>
+#include <eintrain/solvers/design.hpp>
 #include <eintrain/solvers/fit.hpp>
 #include <eintrain/solvers/gauges.hpp>
 #include <eintrain/solvers/grow_support.hpp>

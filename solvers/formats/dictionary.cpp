@@ -77,21 +77,21 @@ Dictionary Dictionary::custom(std::size_t size, Functions values, Functions deri
 }
 
 Dictionary Dictionary::orthonormal(std::size_t size, const Law& law) {
-    constexpr Family families[] = {Family::legendre, Family::hermite, Family::jacobi, Family::laguerre};
+    constexpr Family families[] = {Family::legendre, Family::hermite, Family::jacobi, Family::laguerre, Family::legendre, Family::hermite};
     return {families[static_cast<int>(law.kind())], size, law};
 }
 
 Dictionary Dictionary::of(Family family, std::size_t size, const Law& law) {
-    const bool bounded = std::isfinite(law.high());
+    const bool bounded = law.bounded();
     if (Dictionary natural = orthonormal(size, law); natural.family() == family) {
         return natural;
     }
     if (family == Family::monomial) {
         return monomial(size,
-                        bounded ? std::max(-law.low(), law.high()) : std::abs(law.centre()) + law.width());
+                        std::max(std::abs(law.from_standard(-1)), std::abs(law.from_standard(1))));
     }
     if (family == Family::hermite && bounded) {
-        return hermite(size, law.centre(), law.width() / std::numbers::sqrt3);
+        return hermite(size, law.low() / 2 + law.high() / 2, (law.high() / 2 - law.low() / 2) / std::numbers::sqrt3);
     }
     if (!bounded || family == Family::laguerre || family == Family::custom) {
         detail::fail("the {} dictionary does not suit the {} law", name(family), name(law.kind()));
@@ -101,6 +101,15 @@ Dictionary Dictionary::of(Family family, std::size_t size, const Law& law) {
     }
     return family == Family::jacobi ? jacobi(size, 0, 0, law.low(), law.high())
                                     : Dictionary(family, size, Law::uniform(law.low(), law.high()));
+}
+
+Dictionary Dictionary::held_beyond(double reach) const {
+    if (!(reach >= 1) || (std::isfinite(reach) && (!law_.bounded() || family_ >= Family::fourier))) {
+        detail::fail("only polynomials on a bounded range can be held, and at a reach of 1 or more, not {}", reach);
+    }
+    Dictionary held = *this;
+    held.reach_ = reach;
+    return held;
 }
 
 void Dictionary::evaluate(VectorView points, std::span<double> values) const {
@@ -120,8 +129,11 @@ void Dictionary::evaluate(VectorView points, std::span<double> values) const {
     }
     // Row 0 holds t until the other rows are done.
     double* const t = values.data();
+    const bool logarithmic = law_.logarithmic();
+    const double reach = reach_;
     for (std::size_t point = 0; point < count; ++point) {
-        t[point] = (points[point] - centre) * per_width;
+        const double x = logarithmic ? std::log(std::max(points[point], 0.0)) : points[point];
+        t[point] = std::clamp((x - centre) * per_width, -reach, reach);
     }
     for (std::size_t degree = 1; degree < size_; ++degree) {
         const double shift = recurrence_.shift[degree - 1];
@@ -167,21 +179,31 @@ Tensor<double, 2> Dictionary::derivatives(VectorView points) const {
         return slopes;
     }
     const Tensor<double, 2> values = (*this)(points);
+    Tensor<double, 1> standard;
+    standard(n) = map([this](double x) { return std::clamp(law_.to_standard(x), -reach_, reach_); }, points(n));
+    Tensor<double, 1> pace; // dt / dx
+    pace(n) = map(
+        [this](double x) {
+            return std::abs(law_.to_standard(x)) > reach_ ? 0 : 1 / (law_.width() * (law_.logarithmic() ? x : 1));
+        },
+        points(n));
     for (std::size_t degree = 1; degree < size_; ++degree) {
         const double loss = family_ == Family::monomial ? 0 : recurrence_.scale[degree - 1];
-        slopes(at(degree), n) =
-            (values(at(degree - 1), n) / law_.width() +
-             ((points(n) - law_.centre()) / law_.width() - recurrence_.shift[degree - 1]) *
-                 slopes(at(degree - 1), n) -
-             loss * slopes(at(degree > 1 ? degree - 2 : 0), n)) /
-            recurrence_.scale[degree];
+        slopes(at(degree), n) = (values(at(degree - 1), n) * pace(n) +
+                                 (standard(n) - recurrence_.shift[degree - 1]) * slopes(at(degree - 1), n) -
+                                 loss * slopes(at(degree > 1 ? degree - 2 : 0), n)) /
+                                recurrence_.scale[degree];
     }
     return slopes;
 }
 
+Quadrature Dictionary::quadrature(const Law& law) const {
+    const bool polynomial = family_ < Family::fourier && law.logarithmic() == law_.logarithmic();
+    return law.quadrature(polynomial ? size_ : 2 * size_ + 128);
+}
+
 Tensor<double, 2> Dictionary::gram(const Law& law) const {
-    const bool polynomial = family_ != Family::fourier && family_ != Family::custom;
-    const Quadrature rule = law.quadrature(polynomial ? size_ : 2 * size_ + 128);
+    const Quadrature rule = quadrature(law);
     Tensor<double, 2> values = (*this)(rule.points);
     values(e, n) = values(e, n) * sqrt(rule.weights(n));
     Tensor<double, 2> matrix;

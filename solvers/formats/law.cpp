@@ -1,4 +1,5 @@
 #include <eintrain/dsl/factorise.hpp>
+#include <eintrain/dsl/functions.hpp>
 #include <eintrain/dsl/letters.hpp>
 #include <eintrain/formats/law.hpp>
 
@@ -36,10 +37,15 @@ Law::Law(Kind kind, std::vector<double> parameters) : kind_(kind), parameters_(s
             kind == Kind::beta ? "four parameters" : "two parameters");
     require(std::ranges::all_of(parameters_, [](double value) { return std::isfinite(value); }),
             "finite parameters");
-    require(kind != Kind::normal || parameters_[1] > 0, "a standard deviation above 0");
+    require((kind != Kind::normal && kind != Kind::log_normal) || parameters_[1] > 0, "a standard deviation above 0");
     require((kind != Kind::beta && kind != Kind::gamma) || (parameters_[0] > 0 && parameters_[1] > 0),
             "its first two parameters above 0");
-    require(low() < high() && width() > 0, "a lower bound below the upper one");
+    require(kind != Kind::log_uniform || low() > 0, "a lower bound above 0");
+    const double first = logarithmic() ? std::log(low()) : low();
+    const double last = logarithmic() ? std::log(high()) : high();
+    centre_ = bounded() ? first / 2 + last / 2 : (kind == Kind::gamma ? 0 : parameters_[0]);
+    width_ = bounded() ? last / 2 - first / 2 : parameters_[1];
+    require(width_ > 0, "a lower bound below the upper one");
 }
 
 Law Law::uniform(double low, double high) {
@@ -54,44 +60,81 @@ Law Law::beta(double a, double b, double low, double high) {
 Law Law::gamma(double shape, double scale) {
     return {Kind::gamma, {shape, scale}};
 }
+Law Law::log_uniform(double low, double high) {
+    return {Kind::log_uniform, {low, high}};
+}
+Law Law::log_normal(double mean, double deviation) {
+    return {Kind::log_normal, {mean, deviation}};
+}
 Law Law::of(Kind kind, std::span<const double> parameters) {
     return {kind, {parameters.begin(), parameters.end()}};
 }
 
+bool Law::bounded() const {
+    return kind_ == Kind::uniform || kind_ == Kind::beta || kind_ == Kind::log_uniform;
+}
+
 double Law::low() const {
-    return kind_ == Kind::normal ? -infinity
-                                 : (kind_ == Kind::gamma ? 0 : parameters_[parameters_.size() - 2]);
+    return bounded() ? parameters_[parameters_.size() - 2] : (kind_ == Kind::normal ? -infinity : 0);
 }
 
 double Law::high() const {
-    return kind_ == Kind::normal || kind_ == Kind::gamma ? infinity : parameters_.back();
+    return bounded() ? parameters_.back() : infinity;
 }
 
-double Law::centre() const {
-    return kind_ == Kind::normal ? parameters_[0] : (kind_ == Kind::gamma ? 0 : low() / 2 + high() / 2);
+double Law::to_standard(double x) const {
+    return ((logarithmic() ? std::log(std::max(x, 0.0)) : x) - centre_) / width_;
 }
 
-double Law::width() const {
-    return std::isinf(high()) ? parameters_[1] : high() / 2 - low() / 2;
+double Law::from_standard(double t) const {
+    const double x = centre_ + width_ * t;
+    return std::clamp(logarithmic() ? std::exp(x) : x, low(), high());
+}
+
+Law Law::standard() const {
+    if (kind_ == Kind::beta) {
+        return beta(parameters_[0], parameters_[1]);
+    }
+    return bounded() ? uniform() : (kind_ == Kind::gamma ? gamma(parameters_[0]) : normal());
+}
+
+double Law::draw(std::mt19937_64& engine) const {
+    const auto draw_gamma = [&](double shape) { return std::gamma_distribution(shape)(engine); };
+    if (kind_ == Kind::gamma) {
+        return from_standard(draw_gamma(parameters_[0]));
+    }
+    if (kind_ == Kind::beta) {
+        // Logarithms, since a gamma variable of small shape underflows.
+        const auto log_gamma = [&](double shape) {
+            const double boosted = std::log(draw_gamma(shape + 1));
+            return boosted - std::exponential_distribution(shape)(engine);
+        };
+        const double first = log_gamma(parameters_[0]);
+        return from_standard(std::tanh((first - log_gamma(parameters_[1])) / 2));
+    }
+    return from_standard(bounded() ? std::uniform_real_distribution(-1.0, 1.0)(engine)
+                                   : std::normal_distribution()(engine));
 }
 
 double Law::density(double x) const {
-    const double t = (x - centre()) / width();
-    const double a = parameters_[0];
-    const double b = parameters_[1];
-    if (x < low() || x > high()) {
+    if (x < low() || x > high() || (logarithmic() && x == 0)) {
         return 0;
     }
+    const double t = to_standard(x);
+    const double stretch = logarithmic() ? x * width_ : width_;
+    const double a = parameters_[0];
+    const double b = parameters_[1];
     switch (kind_) {
     case Kind::normal:
-        return std::exp(-t * t / 2) / (std::sqrt(2 * std::numbers::pi) * width());
+    case Kind::log_normal:
+        return std::exp(-t * t / 2) / (std::sqrt(2 * std::numbers::pi) * stretch);
     case Kind::beta:
         return std::pow((1 + t) / 2, a - 1) * std::pow((1 - t) / 2, b - 1) *
-               std::exp(std::lgamma(a + b) - std::lgamma(a) - std::lgamma(b)) / (2 * width());
+               std::exp(std::lgamma(a + b) - std::lgamma(a) - std::lgamma(b)) / (2 * stretch);
     case Kind::gamma:
-        return std::exp((a == 1 ? 0 : (a - 1) * std::log(t)) - t - std::lgamma(a)) / width();
+        return std::exp((a == 1 ? 0 : (a - 1) * std::log(t)) - t - std::lgamma(a)) / stretch;
     default:
-        return 0.5 / width();
+        return 0.5 / stretch;
     }
 }
 
@@ -102,7 +145,7 @@ Recurrence Law::recurrence(std::size_t count) const {
         std::pair<double, double> step{0, k};
         if (kind_ == Kind::gamma) {
             step = {2 * k + parameters_[0], k * (k + parameters_[0] - 1)};
-        } else if (kind_ != Kind::normal) {
+        } else if (bounded()) {
             step = kind_ == Kind::beta ? jacobi_step(k, parameters_[1] - 1, parameters_[0] - 1)
                                        : jacobi_step(k, 0, 0);
         }
@@ -137,12 +180,12 @@ Quadrature Law::quadrature(std::size_t count) const {
         }
         rule.weights.data()[point] = 1 / squares;
     }
-    rule.points(n) = centre() + width() * rule.points(n);
+    rule.points(n) = map([this](double t) { return from_standard(t); }, rule.points(n));
     return rule;
 }
 
 std::string_view name(Law::Kind kind) {
-    constexpr std::string_view names[] = {"uniform", "normal", "beta", "gamma"};
+    constexpr std::string_view names[] = {"uniform", "normal", "beta", "gamma", "log-uniform", "log-normal"};
     return names[static_cast<int>(kind)];
 }
 

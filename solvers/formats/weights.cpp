@@ -23,14 +23,13 @@ std::vector<Tensor<double, 1>> tabulated(const std::vector<std::size_t>& dimensi
 Tensor<double, 1> search_grid(const Dictionary& dictionary) {
     const Law& law = dictionary.law();
     const auto size = static_cast<double>(dictionary.size());
-    const double reach =
-        law.kind() == Law::Kind::normal ? 6 * std::sqrt(size) + 6 : 16 * (size + law.parameters()[0]) + 16;
-    const double low = std::isfinite(law.low()) ? law.low() : law.centre() - reach * law.width();
-    const double high = std::isfinite(law.high()) ? law.high() : law.centre() + reach * law.width();
+    const bool normal = law.standard().kind() == Law::Kind::normal;
+    const double high = law.bounded() ? 1 : (normal ? 6 * std::sqrt(size) + 6 : 16 * (size + law.parameters()[0]) + 16);
+    const double low = std::max(law.standard().low(), -high);
     Tensor<double, 1> grid({std::min<std::size_t>(128 * dictionary.size(), 8192) + 2049});
     for (std::size_t k = 0; k < grid.size(); ++k) {
         const double angle = std::numbers::pi * static_cast<double>(k) / static_cast<double>(grid.size() - 1);
-        grid.data()[k] = std::lerp(low, high, (1 - std::cos(angle)) / 2);
+        grid.data()[k] = law.from_standard(std::lerp(low, high, (1 - std::cos(angle)) / 2));
     }
     return grid;
 }

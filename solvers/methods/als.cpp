@@ -14,13 +14,13 @@ Result<TensorTrain> als(const Data& data, const AlsOptions& options) {
     }
     const double size = norm(samples.values()) / std::sqrt(static_cast<double>(samples.size()));
     const auto start = [&, mean = detail::mean_of(samples)](std::size_t attempt) {
-        // The constant, and noise that fills the other ranks. Late attempts are all noise.
-        std::vector<Tensor<double, 3>> cores =
-            random_train(dimensions, ranks, options.fit.seed * 16 + attempt).cores();
+        // The constant, and noise that fills the other ranks. Restarts are all noise.
+        const bool restart = attempt >= detail::Fading<TensorTrain>{}.attempts();
+ std::vector<Tensor<double, 3>> cores = random_train(dimensions, ranks, options.fit.seed * 16 + attempt).cores();
         for (Tensor<double, 3>& core : cores) {
             using namespace indices;
-            core(l, e, r) = (attempt < 5 ? 1e-2 : 1) * core(l, e, r);
-            core(at(0), at(0), at(0)) += attempt < 5 ? 1 : 0;
+            core(l, e, r) = (restart ? 1 : 1e-2) * core(l, e, r);
+            core(at(0), at(0), at(0)) += restart ? 0 : 1;
         }
         return options.start.value_or((mean == 0 ? 1e-9 * size : mean) * TensorTrain(std::move(cores)));
     };

@@ -70,6 +70,12 @@ struct Fading {
 
     /// Whether the start is a fit already, which a strong penalty would only undo.
     bool warm = false;
+
+    /// After the bases, ω is these powers of the best fit's energies. 0.5 would take them at their word.
+    static constexpr std::array powers{0.3, 0.42};
+
+    /// Any attempt after these is a restart.
+    std::size_t attempts() const { return warm ? 1 : bases.size() + powers.size(); }
 };
 
 /// `make(model, problem, update)` builds a stepper that has the member `update`.
@@ -78,7 +84,7 @@ Result<Model> fit_with_fading_penalty(Samples samples, const Fading<Model>& plan
                                       const auto& make) {
     constexpr double exact = 1e-11;
     constexpr std::size_t restarts = 6;
-    constexpr std::array powers{0.3, 0.42}; // 0.5 would take the energies at their word
+    
     const std::vector<std::size_t> dimensions = samples.dimensions();
     struct Attempt {
         Result<Model> result; ///< its coefficients are those of the divided functions
@@ -107,7 +113,7 @@ Result<Model> fit_with_fading_penalty(Samples samples, const Fading<Model>& plan
             best = {std::move(result), omega, at_best};
         }
     };
-    const std::size_t attempts = plan.warm ? 1 : plan.bases.size() + powers.size();
+    const std::size_t attempts = plan.attempts();
     for (std::size_t number = 0;
          number < attempts && !(best && (best->result.score.merit() < exact || stages.interrupted()));
          ++number) {
@@ -123,7 +129,7 @@ Result<Model> fit_with_fading_penalty(Samples samples, const Fading<Model>& plan
             }
             return energies.empty()
                        ? std::min(std::pow(plan.bases[number], degree), 1e30)
-                       : learned_weight(energies[mode].values(), degree, powers[number - plan.bases.size()]);
+                       : learned_weight(energies[mode].values(), degree, plan.powers[number - plan.bases.size()]);
         });
         attempt(plan.start(number), omega, plan.warm);
     }

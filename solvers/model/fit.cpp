@@ -1,181 +1,133 @@
-// Chooses laws and dictionaries for a table, and calls a named method on each of its outputs.
-#include <eintrain/dsl/functions.hpp>
-#include <eintrain/solvers/fit.hpp>
-
-#include <cmath>
+// Checks a table, finds the laws of its inputs, and hands it to a method.
+#include "../automatic/automatic.hpp"
+#include "../methods/stages.hpp"
+#include "named_method.hpp"
 
 namespace eintrain {
 namespace {
 
 using namespace indices;
 
-template <class F>
-Cores cores_of(const Train<F>& train) {
-    if constexpr (F::Core::storage != Storage::points) {
-        return train.cores();
-    } else {
-        std::vector<BlockTensor<double, 3>> cores(train.order());
-        for (std::size_t site = 0; site < train.order(); ++site) {
-            cores[site](l, e, r) = train.core(site)(l, e, r);
-        }
-        return cores;
-    }
-}
-
-/// A method's result, in the terms of a model.
-template <class Fitted>
-void record(Output& output, const Result<Fitted>& result, std::vector<Cores> trains) {
-    if (result.reason == StopReason::diverged) {
-        detail::fail("the fit diverged; check the laws and the degree");
-    }
-    output.trains = std::move(trains);
-    output.stopped = name(result.reason);
-    output.estimated_error = result.score.validation;
-}
-
-template <class F>
-void record(Output& output, const Result<Train<F>>& result) {
-    record(output, result, {cores_of(result.train)});
-}
-
-void run_method(Output& output, const Data& data, const ModelOptions& options) {
-    const FitOptions& fit = options.fit;
-    const std::size_t fixed = options.rank.value_or(3);
-    const std::size_t largest = options.rank.value_or(AdaptiveOptions<TensorTrain>{}.max_rank);
-    switch (options.method) {
-    case Method::als:
-        return record(output, als(data, {.rank = fixed, .fit = fit}));
-    case Method::salsa:
-        return record(output, salsa(data, {.max_rank = largest, .fit = fit}));
-    case Method::block:
-        return record(output, block_als(data, {.max_group = fixed, .fit = fit}));
-    case Method::block_augmented: {
-        const auto result = block_augmented_als(data, {.max_group = fixed, .fit = fit});
-        return record(output, result, {detail::cores_without_shadow(result.train)});
-    }
-    case Method::block_sum: {
-        const auto result = block_sum_als(data, {.max_group = fixed, .fit = fit});
-        std::vector<Cores> trains;
-        std::ranges::transform(result.train.parts, std::back_inserter(trains), cores_of<BlockSparse>);
-        return record(output, result, std::move(trains));
-    }
-    case Method::sals:
-        return record(output, sals(data, {.fit = fit}));
-    case Method::ssals:
-        return record(output, ssals(data, {.max_rank = largest, .fit = fit}));
-    }
-}
-
 void check_options(const Points& points, const MatrixView& values, const ModelOptions& options) {
+    constexpr std::size_t most_inputs = 2000;
     const auto [rows, inputs] = points.shape();
     if (rows == 0 || inputs == 0 || values.extent(0) != rows || values.extent(1) == 0) {
-        detail::fail("a fit needs a point, an input and values for each point; it got {} × {} points and {} "
-                     "× {} values",
-                     rows, inputs, values.extent(0), values.extent(1));
+        detail::fail("a fit needs a point, an input and values for each point; it got {} × {} points and {} × {} values", rows, inputs, values.extent(0), values.extent(1));
+    }
+    if (inputs > most_inputs) {
+        detail::fail("there are {} inputs, and the limit is {}", inputs, most_inputs);
     }
     for (const std::size_t count : {options.laws.size(), options.input_names.size()}) {
         if (count != 0 && count != inputs) {
-            detail::fail("there are {} inputs, but {} laws and {} names", inputs, options.laws.size(),
-                         options.input_names.size());
+            detail::fail("there are {} inputs, but {} laws and {} names", inputs, options.laws.size(), options.input_names.size());
         }
     }
-    if (options.weights.extent(0) != 0 && options.weights.extent(0) != rows) {
-        detail::fail("there are {} points but {} weights", rows, options.weights.extent(0));
+    if (options.weights.extent(0) != 0) {
+        detail::check_weights(options.weights, rows);
+    }
+    for (std::size_t output = 0; output < values.extent(1); ++output) {
+        check_finite(column(values, output), values.extent(1) == 1 ? "the value" : fmt::format("value {}", output + 1));
     }
     if (options.method == Method::sals && options.rank) {
         detail::fail("the method sals takes no rank, since its ranks follow the support; use ssals");
     }
+    detail::check_rank(options.rank.value_or(1), "the rank");
     if (options.degree.value_or(0) >= Dictionary::max_size) {
         detail::fail("the degree must be below {}, not {}", Dictionary::max_size, *options.degree);
     }
 }
 
-/// An input's law, and whether its values differ at all. Rows of weight 0 do not count.
-std::pair<Input, bool> describe_input(const Points& points, std::size_t position,
-                                      const ModelOptions& options) {
-    const std::string name = options.input_names.empty() ? "" : options.input_names[position];
-    const std::string label =
-        name.empty() ? fmt::format("input {}", position + 1) : fmt::format("input \"{}\"", name);
-    const std::optional<Law> given = options.laws.empty() ? std::nullopt : options.laws[position];
-    const VectorView values = column(points, position);
-    check_finite(values, label);
-    double low = std::numeric_limits<double>::infinity();
-    double high = -low;
-    for (std::size_t row = 0; row < values.extent(0); ++row) {
-        if (options.weights.extent(0) > 0 && options.weights[row] == 0) {
-            continue;
-        }
-        if (given && (values[row] < given->low() || values[row] > given->high())) {
-            detail::fail("{} is {} in row {}, outside its law's range from {} to {}", label, values[row],
-                         row + 1, given->low(), given->high());
-        }
-        low = std::min(low, values[row]);
-        high = std::max(high, values[row]);
+void check_start(const Model& start, const Model& model, std::size_t outputs, std::size_t samples) {
+    start.check();
+    if (!std::ranges::equal(start.inputs, model.inputs, [](const Input& old, const Input& now) { return old.name.empty() || now.name.empty() || old.name == now.name; }) || start.outputs.size() != outputs) {
+        detail::fail("the model to go on from must have the same inputs in the same order, and as many outputs; it has {} and {}", start.inputs.size(), start.outputs.size());
     }
-    if (low > high) {
-        detail::fail("there is no sample with a weight above 0");
+    if (samples < start.outputs[0].fit.samples) {
+        detail::fail("the model to go on from had {} rows, and now there are {}; give its rows too", start.outputs[0].fit.samples, samples);
     }
-    const double margin = low < high ? 0 : std::max(std::abs(low), 1.0);
-    return {{name, given.value_or(Law::uniform(low - margin, high + margin)), position + 1}, low < high};
 }
 
-/// 1 − squared error / variance, from an error that is relative to the values' norm.
-std::optional<double> explained_share(const Data& data, std::optional<double> error) {
-    Vector weights(data.values.shape(), 1.0);
-    if (data.weights.extent(0) > 0) {
-        weights(n) = data.weights(n) / norm(data.weights(n));
+/// An input's law, and whether its values differ at all, on the rows that count.
+std::pair<Input, bool> describe_input(const Points& points, const std::vector<std::size_t>& rows, std::size_t position, const ModelOptions& options) {
+    const std::string name = options.input_names.empty() ? "" : options.input_names[position];
+    const std::string label = name.empty() ? fmt::format("input {}", position + 1) : fmt::format("input \"{}\"", name);
+    std::optional<Law> law = options.laws.empty() ? std::nullopt : options.laws[position];
+    const VectorView values = column(points, position);
+    check_finite(values, label);
+    const auto outside = [&](const Law& own) {
+        return std::ranges::find_if(rows, [&](std::size_t row) { return values[row] < own.low() || values[row] > own.high() || (own.logarithmic() && values[row] == 0); });
+    };
+    if (const auto row = law ? outside(*law) : rows.end(); row != rows.end()) {
+        detail::fail("{} is {} in row {}, outside its law's range from {} to {}", label, values[*row], *row + 1, law->low(), law->high());
     }
-    const double mean = weights(n) * data.values(n) / sum(n, weights(n));
-    const double size = norm(n, sqrt(weights(n)) * data.values(n));
-    const double spread = norm(n, sqrt(weights(n)) * (data.values(n) - mean));
-    return error && spread > 1e-14 * size ? std::optional(1 - std::pow(*error * size / spread, 2))
-                                          : std::nullopt;
+    if (const Model* start = options.start; !law && start != nullptr && position < start->inputs.size() && outside(start->inputs[position].law) == rows.end()) {
+        law = start->inputs[position].law;
+    }
+    const auto [lowest, highest] = std::ranges::minmax(rows, {}, [&](std::size_t row) { return values[row]; });
+    const double low = values[lowest];
+    const double high = values[highest];
+    if (!law) {
+        const double margin = low < high ? 0 : std::max(std::abs(low) / 2, 1.0);
+        law = options.method == Method::automatic && low < high && !options.dictionary ? automatic::likeliest_law(values, rows, low, high) : Law::uniform(low - margin, high + margin);
+    }
+    return {{name, *law, position + 1}, low < high};
+}
+
+/// What follows from an error that is relative to the values' norm.
+void complete(FitRecord& record, const VectorView& values, const VectorView& given_weights) {
+    Vector weights(values.shape(), 1.0);
+    if (given_weights.extent(0) > 0) {
+        weights(n) = given_weights(n) / norm(given_weights(n));
+    }
+    weights(n) = weights(n) / double(sum(n, weights(n)));
+    const double miss = record.estimated_error.value_or(0) * norm(n, sqrt(weights(n)) * values(n));
+    const double mean = weights(n) * values(n);
+    const double spread = norm(n, sqrt(weights(n)) * (values(n) - mean));
+    if (record.estimated_error && spread > 1e-14 * std::abs(mean)) {
+        record.q2 = 1 - std::pow(miss / spread, 2);
+    }
+    if (record.estimated_error && !record.interval) {
+        constexpr double normal_quantile = 1.645;
+        record.interval = {normal_quantile * miss};
+    }
 }
 
 } // namespace
 
 std::string_view name(Method method) {
-    constexpr std::string_view names[] = {"als", "salsa", "block", "block-sum", "block-aug", "sals", "ssals"};
+    constexpr std::string_view names[] = {"auto", "als", "salsa", "block", "block-sum", "block-aug", "sals", "ssals"};
     return names[static_cast<int>(method)];
 }
 
 Model fit(const Points& points, const MatrixView& values, const ModelOptions& options) {
     check_options(points, values, options);
-    const Monitor clock(options.fit.stop);
-    const bool sparse = options.method == Method::sals || options.method == Method::ssals;
-    const std::size_t size = options.degree.value_or(sparse ? 19 : 4) + 1;
-    Model model{.columns = points.extent(1) + values.extent(1)};
-    Output blank{.method = std::string(name(options.method)), .samples = points.extent(0)};
-    for (std::size_t row = 0; row < options.weights.extent(0); ++row) {
-        blank.samples -= options.weights[row] == 0 ? 1 : 0;
+    const std::vector<std::size_t> rows = detail::rows_to_use(points, options.weights, std::nullopt);
+    if (rows.empty()) {
+        detail::fail("there is no sample with a weight above 0");
     }
+    Model model{.columns = points.extent(1) + values.extent(1)};
+    std::vector<std::size_t> varying;
     for (std::size_t position = 0; position < points.extent(1); ++position) {
-        const auto [input, varies] = describe_input(points, position, options);
+        const auto [input, varies] = describe_input(points, rows, position, options);
         model.inputs.push_back(input);
         if (varies) {
-            blank.inputs.push_back(position);
-            blank.dictionaries.push_back(options.dictionary
-                                             ? Dictionary::of(*options.dictionary, size, input.law)
-                                             : Dictionary::orthonormal(size, input.law));
+            varying.push_back(position);
+        }
+        if (varies && options.dictionary) {
+            Dictionary::of(*options.dictionary, 1, input.law); // throws now, and not after the fit
         }
     }
-    ModelOptions used = options;
-    if (blank.inputs.empty()) { // one point, so the model is a constant
-        blank.inputs = {0};
-        blank.dictionaries = {Dictionary::orthonormal(1, model.inputs[0].law)};
-        used.method = Method::als;
+    if (options.start != nullptr) {
+        check_start(*options.start, model, values.extent(1), rows.size());
     }
-    Tensor<double, 2> active({blank.inputs.size(), points.extent(0)});
-    for (std::size_t mode = 0; mode < blank.inputs.size(); ++mode) {
-        active(at(mode), n) = points(n, at(blank.inputs[mode]));
+    const FitRecord blank{.method = std::string(name(options.method)), .samples = rows.size()};
+    if (options.method == Method::automatic) {
+        automatic::fit_outputs(model, automatic::Prepared(points, model.inputs, varying, options), values, blank, options);
+    } else {
+        detail::fit_by_named_method(model, points, varying, values, blank, options);
     }
-    for (std::size_t position = 0; position < values.extent(1); ++position) {
-        const Data data{transposed(active), column(values, position), blank.dictionaries, options.weights};
-        used.fit.stop.seconds = std::max(0.0, options.fit.stop.seconds - clock.seconds()) /
-                                static_cast<double>(values.extent(1) - position);
-        Output& output = model.outputs.emplace_back(blank);
-        run_method(output, data, used);
-        output.q2 = explained_share(data, output.estimated_error);
+    for (std::size_t output = 0; output < values.extent(1); ++output) {
+        complete(model.outputs[output].fit, column(values, output), options.weights);
     }
     return model;
 }

@@ -1,3 +1,4 @@
+#include <eintrain/dsl/functions.hpp>
 #include <eintrain/solvers/model.hpp>
 
 #include <cmath>
@@ -12,9 +13,8 @@ void check_cores(const auto& cores, const std::vector<Dictionary>& dictionaries)
     std::vector<std::size_t> dimensions;
     std::size_t bond = 1;
     for (const auto& core : cores) {
-        if (core.extent(0) != bond || !std::isfinite(norm(core))) {
-            detail::fail("the core of mode {} does not fit its neighbour, or is not finite",
-                         dimensions.size());
+        if (core.extent(0) != bond || core.extent(2) == 0 || !std::isfinite(norm(core))) {
+            detail::fail("the core of mode {} does not fit its neighbour, or is not finite", dimensions.size());
         }
         dimensions.push_back(core.extent(1));
         bond = core.extent(2);
@@ -25,21 +25,43 @@ void check_cores(const auto& cores, const std::vector<Dictionary>& dictionaries)
     check_dictionaries(dimensions, dictionaries);
 }
 
+double value_at(const auto& cores, const Basis& basis, std::span<const double> point) {
+    std::size_t widest = 1;
+    for (const auto& core : cores) {
+        widest = std::max({widest, core.extent(1), core.extent(2)});
+    }
+    thread_local std::vector<double> memory;
+    memory.resize(std::max(memory.size(), 3 * widest));
+    const auto buffer = [&](std::size_t which, std::size_t size) { return Strided<double, 1>(memory.data() + which * widest, {size}); };
+    memory[0] = 1;
+    for (std::size_t site = 0; site < cores.size(); ++site) {
+        const auto& core = cores[site];
+        const auto phi = buffer(2, core.extent(1));
+        basis.dictionaries.at(site).evaluate(VectorView(&point[basis.inputs.at(site)], {1}), {phi.data(), core.extent(1)});
+        buffer(1 - site % 2, core.extent(2))(r) = buffer(site % 2, core.extent(0))(l) * phi(e) * core(l, e, r);
+    }
+    return *buffer(cores.size() % 2, 1).data();
+}
+
 } // namespace
 
-std::size_t Output::parameters() const {
+Tensor<double, 2> Basis::operator()(const Points& points) const {
+    Tensor<double, 2> values({trains.size(), points.extent(0)});
+    for (std::size_t train = 0; train < trains.size(); ++train) {
+        values(at(train), n) = std::visit([&](const auto& cores) { return detail::evaluate_cores(cores, dictionaries, inputs, points); }, trains[train])(n);
+    }
+    return values;
+}
+
+std::size_t Basis::parameters() const {
     std::size_t count = 0;
     for (const Cores& train : trains) {
-        std::visit(
-            [&](const auto& cores) {
-                std::ranges::for_each(cores, [&](const auto& core) { count += core.size(); });
-            },
-            train);
+        std::visit([&](const auto& cores) { std::ranges::for_each(cores, [&](const auto& core) { count += core.size(); }); }, train);
     }
     return count;
 }
 
-std::vector<std::size_t> Output::ranks() const {
+std::vector<std::size_t> Basis::ranks() const {
     std::vector<std::size_t> sizes(std::max<std::size_t>(inputs.size(), 1) - 1);
     for (const Cores& train : trains) {
         for (std::size_t bond = 0; bond < sizes.size(); ++bond) {
@@ -53,40 +75,84 @@ void Model::check() const {
     if (inputs.empty() || outputs.empty()) {
         detail::fail("a model needs an input and an output");
     }
-    for (const Output& output : outputs) {
-        const std::set<std::size_t> distinct(output.inputs.begin(), output.inputs.end());
-        if (output.trains.empty() || distinct.empty() || distinct.size() != output.dictionaries.size() ||
-            distinct.size() != output.inputs.size() || *distinct.rbegin() >= inputs.size()) {
-            detail::fail("an output needs a train, and for each mode a dictionary and an input of its own");
+    for (const Basis& basis : bases) {
+        const std::set<std::size_t> distinct(basis.inputs.begin(), basis.inputs.end());
+        if (basis.trains.empty() || distinct.empty() || distinct.size() != basis.dictionaries.size() ||
+            distinct.size() != basis.inputs.size() || *distinct.rbegin() >= inputs.size()) {
+            detail::fail("a basis needs a train, and for each mode a dictionary and an input of its own");
         }
-        for (const Cores& train : output.trains) {
-            std::visit([&](const auto& cores) { check_cores(cores, output.dictionaries); }, train);
+        for (const Cores& train : basis.trains) {
+            std::visit([&](const auto& cores) { check_cores(cores, basis.dictionaries); }, train);
+        }
+    }
+    for (const Output& output : outputs) {
+        if (output.basis >= bases.size() || output.coefficients.size() != bases[output.basis].trains.size() ||
+            !std::ranges::all_of(output.coefficients, [](double value) { return std::isfinite(value); })) {
+            detail::fail("an output needs a basis, and a finite coefficient for each of its trains");
         }
     }
 }
 
 Tensor<double, 2> Model::predict(const Points& points) const {
-    check();
-    if (points.extent(1) != inputs.size()) {
-        detail::fail("the points have {} inputs, but the model has {}", points.extent(1), inputs.size());
-    }
-    if (!std::isfinite(double(points(n, i) * points(n, i)))) {
-        for (std::size_t input = 0; input < inputs.size(); ++input) {
-            check_finite(column(points, input), fmt::format("input {}", input + 1));
-        }
-    }
+    detail::check_points(*this, points);
     Tensor<double, 2> values({points.extent(0), outputs.size()});
-    for (std::size_t position = 0; position < outputs.size(); ++position) {
-        const Output& output = outputs[position];
-        for (const Cores& train : output.trains) {
-            values(n, at(position)) += std::visit(
-                [&](const auto& cores) {
-                    return detail::evaluate_cores(cores, output.dictionaries, output.inputs, points);
-                },
-                train)(n);
+    for (std::size_t basis = 0; basis < bases.size(); ++basis) {
+        const Tensor<double, 2> trains = bases[basis](points);
+        if (bases.size() == 1) {
+            values(n, o) = detail::mixing(*this, basis)(o, t) * trains(t, n);
+        }
+        for (std::size_t output = 0; output < outputs.size() && bases.size() > 1; ++output) {
+            if (outputs[output].basis == basis) {
+                values(n, at(output)) = VectorView(outputs[output].coefficients)(t) * trains(t, n);
+            }
         }
     }
     return values;
+}
+
+double Model::operator()(std::span<const double> point, std::size_t output) const {
+    if (output >= outputs.size()) {
+        detail::fail("there is no output {} in a model of {}", output, outputs.size());
+    }
+    detail::check_points(*this, Points(point.data(), {1, point.size()}));
+    const Basis& basis = bases.at(outputs[output].basis);
+    double value = 0;
+    for (std::size_t train = 0; train < basis.trains.size(); ++train) {
+        value += outputs[output].coefficients.at(train) *
+                 std::visit([&](const auto& cores) { return value_at(cores, basis, point); }, basis.trains[train]);
+    }
+    return value;
+}
+
+Tensor<double, 1> Model::remoteness(const Points& points, std::size_t basis) const {
+    // The root of the leverage that a point would have in a quadratic fit to each input.
+    Tensor<double, 1> leverage({points.extent(0)});
+    const std::vector<std::size_t>& used = bases.at(basis).inputs;
+    for (const std::size_t input : used) {
+        const Law& law = inputs.at(input).law;
+        const Dictionary quadratic = Dictionary::orthonormal(3, law);
+        const Tensor<double, 2> functions = (law.bounded() ? quadratic.held_beyond(1e6) : quadratic)(column(points, input));
+        leverage(n) += functions(e, n) * functions(e, n);
+    }
+    leverage(n) = sqrt(leverage(n) / static_cast<double>(3 * used.size()));
+    return leverage;
+}
+
+Tensor<double, 2> Model::half_widths(const Points& points) const {
+    Tensor<double, 2> widths = predict(points);
+    Tensor<double, 1> remote;
+    for (std::size_t place = 0; place < outputs.size(); ++place) {
+        const Output& output = outputs[place];
+        if (!output.fit.interval) {
+            detail::fail("the error of output {} is unknown, so it has no intervals", place + 1);
+        }
+        if (place == 0 || output.basis != outputs[place - 1].basis) {
+            remote = remoteness(points, output.basis);
+        }
+        const auto [width, growth, floor] = *output.fit.interval;
+        widths(n, at(place)) = width * pow(floor + abs(widths(n, at(place))), growth) * remote(n);
+    }
+    return widths;
 }
 
 std::size_t Model::extrapolated(const Points& points) const {
@@ -100,6 +166,39 @@ std::size_t Model::extrapolated(const Points& points) const {
         }
     }
     return static_cast<std::size_t>(std::ranges::count(outside, true));
+}
+
+void detail::check_points(const Model& model, const Points& points) {
+    if (points.extent(1) != model.inputs.size()) {
+        fail("the points have {} inputs, but the model has {}", points.extent(1), model.inputs.size());
+    }
+    if (!std::isfinite(double(points(n, i) * points(n, i)))) {
+        for (std::size_t input = 0; input < points.extent(1); ++input) {
+            check_finite(column(points, input), fmt::format("input {}", input + 1));
+        }
+    }
+}
+
+Tensor<double, 2> detail::mixing(const Model& model, std::size_t basis) {
+    Tensor<double, 2> matrix({model.outputs.size(), model.bases.at(basis).trains.size()});
+    for (std::size_t output = 0; output < model.outputs.size(); ++output) {
+        if (model.outputs[output].basis == basis) {
+            matrix(at(output), t) = VectorView(model.outputs[output].coefficients)(t);
+        }
+    }
+    return matrix;
+}
+
+std::vector<Tensor<double, 3>> detail::dense_cores(const Cores& train) {
+    return std::visit(
+        [](const auto& cores) {
+            std::vector<Tensor<double, 3>> dense(cores.size());
+            for (std::size_t site = 0; site < cores.size(); ++site) {
+                dense[site](l, e, r) = cores[site](l, e, r);
+            }
+            return dense;
+        },
+        train);
 }
 
 } // namespace eintrain

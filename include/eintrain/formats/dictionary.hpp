@@ -46,17 +46,25 @@ public:
     static Dictionary custom(std::size_t size, Functions values, Functions derivatives = {},
                              Law law = Law::uniform());
 
-    /// The polynomials that are orthonormal under a law.
+    /// The polynomials that are orthonormal under a law. They are polynomials in its standard variable.
     static Dictionary orthonormal(std::size_t size, const Law& law);
 
     /// The member of a family that suits inputs with this law. Throws if there is none.
     static Dictionary of(Family family, std::size_t size, const Law& law);
+
+    /// The same functions, held at their last value where the standard variable passes ±reach, which is 1 or
+    /// more. A polynomial of high degree would otherwise explode just outside a bounded law.
+    Dictionary held_beyond(double reach) const;
+    double reach() const { return reach_; }
 
     Family family() const { return family_; }
     std::size_t size() const { return size_; }
 
     /// The law of orthonormality. For monomials it is uniform on [−scale, scale].
     const Law& law() const { return law_; }
+
+    /// Of a family of polynomials. For monomials, the term before the last is left out.
+    const Recurrence& recurrence() const { return recurrence_; }
 
     /// Ξ(e, n): function e at point n (paper B, Eq. 15).
     Tensor<double, 2> operator()(VectorView points) const;
@@ -67,7 +75,11 @@ public:
     /// The first derivatives, laid out like the values.
     Tensor<double, 2> derivatives(VectorView points) const;
 
-    /// G(e, f): the mean of function e times function f under a law. It is exact for polynomials.
+    /// A rule for products of two of these functions under a law. It is exact for polynomials in the
+    /// law's own variable.
+    Quadrature quadrature(const Law& law) const;
+
+    /// G(e, f): the mean of function e times function f under a law.
     Tensor<double, 2> gram(const Law& law) const;
 
 private:
@@ -76,7 +88,8 @@ private:
     Family family_;
     std::size_t size_;
     Law law_;
-    Recurrence recurrence_;
+    double reach_ = std::numeric_limits<double>::infinity();
+Recurrence recurrence_;
     Functions values_;
     Functions derivatives_;
 };

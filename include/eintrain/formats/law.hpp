@@ -3,6 +3,7 @@
 
 #include <eintrain/dsl/tensor.hpp>
 
+#include <random>
 #include <string_view>
 #include <vector>
 
@@ -24,7 +25,7 @@ struct Quadrature {
 /// Each factory throws if a parameter is not finite, or out of range.
 class Law {
 public:
-    enum class Kind : unsigned char { uniform, normal, beta, gamma };
+    enum class Kind : unsigned char { uniform, normal, beta, gamma, log_uniform, log_normal };
 
     static Law uniform(double low = -1, double high = 1);
     static Law normal(double mean = 0, double deviation = 1);
@@ -34,6 +35,12 @@ public:
 
     /// The density is x^(shape−1) exp(−x / scale), up to a factor.
     static Law gamma(double shape = 1, double scale = 1);
+
+    /// log x is uniform, and x runs from `low` to `high`.
+    static Law log_uniform(double low, double high);
+
+    /// log x is normal, with this mean and standard deviation.
+    static Law log_normal(double mean = 0, double deviation = 1);
 
     /// The law that the factory of this kind gives for these arguments.
     static Law of(Kind kind, std::span<const double> parameters);
@@ -47,14 +54,25 @@ public:
     double low() const;
     double high() const;
 
-    /// The standard variable is t = (x − centre) / width. It runs over [−1, 1] if the law is bounded.
-    double centre() const;
-    double width() const;
+    /// The standard variable is t = (x − centre) / width, with log x for x if the law is logarithmic.
+    /// It runs over [−1, 1] if the law is bounded.
+    double centre() const { return centre_; }
+    double width() const { return width_; }
+    bool logarithmic() const { return kind_ == Kind::log_uniform || kind_ == Kind::log_normal; }
+    bool bounded() const;
+    double to_standard(double x) const;
+    double from_standard(double t) const;
+
+    /// The law of t.
+    Law standard() const;
+
+    /// A random x.
+    double draw(std::mt19937_64& engine) const;
 
     double density(double x) const;
     Recurrence recurrence(std::size_t count) const;
 
-    /// Gauss's rule, exact for polynomials of degree below 2 · count.
+    /// Gauss's rule, exact for polynomials in t of degree below 2 · count.
     Quadrature quadrature(std::size_t count) const;
 
     bool operator==(const Law&) const = default;
@@ -64,9 +82,11 @@ private:
 
     Kind kind_;
     std::vector<double> parameters_;
+ double centre_ = 0;
+ double width_ = 1;
 };
 
-/// "uniform", "normal", "beta" or "gamma".
+/// "uniform", "normal", "beta", "gamma", "log-uniform" or "log-normal".
 std::string_view name(Law::Kind kind);
 
 } // namespace eintrain

@@ -6,21 +6,24 @@
 
 namespace eintrain {
 
-enum class Method : unsigned char { als, salsa, block, block_sum, block_augmented, sals, ssals };
+/// `automatic` learns degrees, ranks, weights and the order of the inputs; docs/default-fit.md says how.
+enum class Method : unsigned char { automatic, als, salsa, block, block_sum, block_augmented, sals, ssals };
 
-/// The name on the command line: "als", "block-sum", …
+/// The name on the command line: "auto", "als", "block-sum", …
 std::string_view name(Method method);
 
 struct ModelOptions {
-    Method method = Method::als;
+    Method method = Method::automatic;
 
-    /// One for each input, or none. An input without a law is uniform on the range of its values.
+    /// One for each input, or none. An input without a law is uniform on the range of its values; in the
+    /// default fit, log-uniform if they look so.
     std::vector<std::optional<Law>> laws;
 
     /// By default, the polynomials that are orthonormal under each law.
     std::optional<Dictionary::Family> dictionary;
 
     /// Each input gets degree + 1 functions. By default 19 for SALS and SSALS, and else 4.
+    /// For the default fit, this and the rank are only upper bounds.
     std::optional<std::size_t> degree;
 
     /// The rank of ALS and the ρ of the block methods, by default 3. For SALSA and SSALS, the largest rank.
@@ -28,6 +31,9 @@ struct ModelOptions {
 
     VectorView weights;
     FitOptions fit;
+
+    /// An earlier model of the same inputs and outputs to go on from. The points must include its own.
+    const Model* start = nullptr;
 
     /// For the model and for messages; one for each input, or none.
     std::vector<std::string> input_names;

@@ -9,6 +9,7 @@
 
 namespace eintrain {
 
+/// One variable of a model.
 struct Input {
     std::string name; ///< empty if the table had no header
     Law law;
@@ -18,18 +19,14 @@ struct Input {
 /// The cores of one train. Entries at coordinates are stored as blocks of one entry.
 using Cores = std::variant<std::vector<Tensor<double, 3>>, std::vector<BlockTensor<double, 3>>>;
 
-/// A function of the inputs: a sum of trains on the same modes.
-struct Output {
-    std::string name;
+/// Trains on the same modes. Each output is a combination of the trains of one basis.
+struct Basis {
     std::vector<std::size_t> inputs;      ///< the input of each mode; those that are missing have no effect
     std::vector<Dictionary> dictionaries; ///< of each mode
     std::vector<Cores> trains;
 
-    std::string method;
-    std::string stopped;
-    std::size_t samples = 0;
-    std::optional<double> estimated_error; ///< relative to the values' norm; empty if too few rows tell
-    std::optional<double> q2;              ///< 1 − squared error / variance
+    /// A matrix (train, point).
+    Tensor<double, 2> operator()(const Points& points) const;
 
     /// How many entries the cores store.
     std::size_t parameters() const;
@@ -38,8 +35,39 @@ struct Output {
     std::vector<std::size_t> ranks() const;
 };
 
+/// Half of a 90% interval is width · (floor + |prediction|)^growth · `Model::remoteness`.
+struct Interval {
+    double width = 0;
+    double growth = 0;
+    double floor = 0;
+};
+
+/// How an output was fitted, and how well.
+struct FitRecord {
+    std::string method;
+    std::string route; ///< that the default fit took
+    std::string stopped;
+    std::size_t samples = 0;
+    std::optional<double> estimated_error; ///< relative to the values' norm; empty if too few rows tell
+    std::optional<double> q2;              ///< 1 − squared error / variance
+    std::optional<Interval> interval;
+
+    /// Values and predictions of some held-out rows, and the least relative error after each step.
+    std::vector<std::array<double, 2>> held_out;
+    std::vector<double> history;
+};
+
+/// One function of the inputs.
+struct Output {
+    std::string name;
+    std::size_t basis = 0;
+    std::vector<double> coefficients; ///< one for each train of the basis
+    FitRecord fit;
+};
+
 struct Model {
     std::vector<Input> inputs;
+    std::vector<Basis> bases;
     std::vector<Output> outputs;
     std::size_t columns = 0; ///< of the table that it was fitted to
 
@@ -48,6 +76,16 @@ struct Model {
 
     /// A matrix (point, output). Throws, naming the row, if an input is not finite.
     Tensor<double, 2> predict(const Points& points) const;
+
+    /// One output at one point. After the first call it allocates nothing, if the cores are dense.
+    double operator()(std::span<const double> point, std::size_t output = 0) const;
+
+    /// Half the widths (point, output) of intervals round the predictions that hold 90% of new rows.
+    /// Throws if an output's error is unknown.
+    Tensor<double, 2> half_widths(const Points& points) const;
+
+    /// A factor for each point: about 1 among the samples of the laws, and larger far from them.
+    Tensor<double, 1> remoteness(const Points& points, std::size_t basis) const;
 
     /// How many points lie outside the support of an input's law.
     std::size_t extrapolated(const Points& points) const;
@@ -58,4 +96,19 @@ struct Model {
     static Model load(const std::filesystem::path& path);
 };
 
+namespace detail {
+
+/// Throws unless the points have the model's inputs, and are finite.
+void check_points(const Model& model, const Points& points);
+
+/// The coefficients (output, train) of all outputs; zeros for those of another basis.
+Tensor<double, 2> mixing(const Model& model, std::size_t basis);
+
+/// A train of a basis, with dense cores.
+std::vector<Tensor<double, 3>> dense_cores(const Cores& train);
+
+/// Writes beside the file, and renames. A link is followed, and a device or pipe is written to directly.
+void replace_file(const std::filesystem::path& path, std::string_view text);
+
+} // namespace detail
 } // namespace eintrain

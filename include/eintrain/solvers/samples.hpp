@@ -16,6 +16,17 @@ struct Data {
     VectorView weights;                   ///< of the least-squares problem; empty for 1
 };
 
+namespace detail {
+
+/// Throws, naming the row, unless there are `count` weights that are finite and 0 or more.
+void check_weights(const VectorView& weights, std::size_t count);
+
+/// The rows of weight above 0. With a seed, a hash of each point shuffles them, so that equal points stay
+/// together, and the order in which the rows came does not matter.
+std::vector<std::size_t> rows_to_use(const Points& points, const VectorView& weights, std::optional<std::uint64_t> seed);
+
+} // namespace detail
+
 /// The dictionaries' values at the points, with samples as the last mode. Copies share their numbers.
 class Samples {
 public:

@@ -1,0 +1,101 @@
+#include "outputs.hpp"
+
+#include <numeric>
+
+namespace eintrain::automatic {
+
+using namespace indices;
+
+namespace {
+
+/// A power of 2 near the largest value, so that dividing by it is exact.
+double unit_of(const VectorView& values) {
+    double largest = 0;
+    for (std::size_t row = 0; row < values.extent(0); ++row) {
+        largest = std::max(largest, std::abs(values[row]));
+    }
+    return largest > 0 ? std::ldexp(1.0, std::ilogb(largest)) : 1;
+}
+
+} // namespace
+
+Fitted OutputSearch::fit(const std::vector<std::size_t>& points, const Model* earlier, std::size_t position) {
+    Rows rows = table_.rows(points);
+    Matrix values({values_.extent(1), points.size()});
+    for (std::size_t output = 0; output < values.extent(0); ++output) {
+        values(at(output), n) = table_.merged(column(values_, output), points)(n);
+    }
+    if (searches_.empty()) {
+        units_ = Vector({values.extent(0)});
+        for (std::size_t output = 0; output < units_.size(); ++output) {
+            units_.data()[output] = unit_of(column(transposed(values), output));
+        }
+    }
+    values(o, n) = values(o, n) / units_(o);
+    if (values.extent(0) > 1) {
+        return fit_field(std::move(rows), values);
+    }
+    rows.values(n) = values(at(0), n);
+    const double unit = units_.data()[0];
+    std::optional<Judged> start;
+    if (const auto train = earlier != nullptr ? table_.surrogate(*earlier, position, unit) : std::nullopt) {
+        Vector misses;
+        misses(n) = rows.values(n) - (*train)(rows.laws, rows.points)(n);
+        start = {*train, weighted_norm(judging_weights(rows.weights), misses)};
+    }
+    const Judged found = (searches_.empty() ? searches_.emplace_back(options_, progress_) : searches_[0]).fit(rows, start);
+    return {table_.basis({found.surrogate}, found.surrogate.inputs, found.error / (spread_of(rows) + 1e-300)), Matrix({1, 1}, unit), found.route};
+}
+
+Fitted OutputSearch::fit_field(Rows rows, const Matrix& values) {
+    constexpr std::size_t most_components = 64;
+    constexpr std::size_t rows_for_components = 1000;
+    const Vector weights = judging_weights(rows.weights);
+    const bool first_time = searches_.empty();
+    if (first_time) {
+        // Each output counts with its own spread, since their units may differ.
+        means_(o) = values(o, n) * weights(n);
+        spreads_(o) = sqrt(sum(n, weights(n) * pow(values(o, n) - means_(o), 2))) + 1e-11;
+        const auto some = range(n, 0, std::min(rows.size(), rows_for_components));
+        components_ = svd(sqrt(weights(some)) * (values(o, some) - means_(o)) / spreads_(o), n | o, {.tolerance = 1e-13, .max_rank = most_components}).right;
+        
+    }
+    Matrix scores;
+    scores(k, n) = components_(k, o) / spreads_(o) * (values(o, n) - means_(o));
+    Vector energies;
+    energies(k) = scores(k, n) * scores(k, n) * weights(n);
+
+    std::vector<Surrogate> trains;
+    std::string route;
+    double missed = 0;
+    for (std::size_t useless = 0; trains.size() < energies.size();) {
+        const std::size_t next = trains.size();
+        // It ends where the rest is small against what has been missed already, or looks like noise.
+        const double rest = sum(k, energies(range(k, next, energies.size())));
+        if (first_time ? next > 0 && (rest < 0.1 * missed || useless == 3 || progress_.interruption()) : next == searches_.size()) {
+            break;
+        }
+        if (first_time) {
+            options_.good_enough = 0.3 * std::sqrt(missed / real(std::max<std::size_t>(next, 1)));
+            
+            searches_.emplace_back(options_, progress_);
+        }
+        rows.values(n) = scores(at(next), n);
+        const Judged found = searches_[next].fit(rows);
+        missed += found.error * found.error;
+        useless = found.error * found.error > 0.9 * energies.data()[next] ? useless + 1 : 0;
+        trains.push_back(found.surrogate);
+        route = next == 0 ? found.route : route;
+        if (options_.order.empty()) {
+            options_.order = searches_[0].keep_order();
+        }
+    }
+    Matrix mixing({values.extent(0), trains.size() + 1});
+    mixing(o, range(k, 0, trains.size())) = units_(o) * spreads_(o) * components_(range(k, 0, trains.size()), o);
+    mixing(o, at(trains.size())) = units_(o) * means_(o);
+    route = fmt::format("{} components, the first by {}", trains.size(), route);
+    trains.push_back({{trains[0].inputs[0]}, constant_train({1}, 1)});
+    return {table_.basis(trains, options_.order, std::sqrt(missed / (sum(k, energies(k)) + 1e-300))), std::move(mixing), route};
+}
+
+} // namespace eintrain::automatic

@@ -1,0 +1,41 @@
+// The default fit of the outputs of one basis: a single one, or a field of many by its principal components.
+#pragma once
+
+#include "prepared.hpp"
+#include "search.hpp"
+
+#include <deque>
+
+namespace eintrain::automatic {
+
+/// output = Σ mixing(output, train) · train
+struct Fitted {
+    Basis basis;
+    Matrix mixing;
+    std::string route;
+};
+
+class OutputSearch {
+public:
+    OutputSearch(const Prepared& table, const MatrixView& values, SearchOptions options, Progress& progress)
+        : table_(table), values_(values), options_(std::move(options)), progress_(progress) {}
+
+    /// Fits at some of the table's points. A later call, whose points begin with these, goes on from there.
+    /// `earlier` may have a start for a single output, which is its output `position`.
+    Fitted fit(const std::vector<std::size_t>& points, const Model* earlier = nullptr, std::size_t position = 0);
+
+private:
+    Fitted fit_field(Rows rows, const Matrix& values);
+
+    const Prepared& table_;
+    MatrixView values_;
+    SearchOptions options_;
+    Progress& progress_;
+    std::deque<Search> searches_; ///< one for each train
+    Vector units_;
+    Vector means_;
+ Vector spreads_;
+    Matrix components_; ///< (component, output)
+};
+
+} // namespace eintrain::automatic

@@ -1,0 +1,203 @@
+#include "prepared.hpp"
+#include "knob.hpp"
+
+#include <eintrain/formats/algebra.hpp>
+
+namespace eintrain::automatic {
+
+using namespace indices;
+
+namespace {
+
+/// New points will fall a little outside the range of the rows: about as far as the outermost are apart.
+Law with_margins(const Law& law, const VectorView& values, const std::vector<std::size_t>& rows) {
+    constexpr std::size_t outermost = 4;
+    std::vector<double> sorted(rows.size());
+    std::ranges::transform(rows, sorted.begin(), [&](std::size_t row) { return law.to_standard(values[row]); });
+    std::ranges::sort(sorted);
+    const std::size_t inner = std::min(outermost, sorted.size() - 1);
+    const double first = -1 - std::min(KNOB("MG", 1) * (sorted[inner] + 1), 0.5);
+    const double last = 1 + std::min(KNOB("MG", 1) * (1 - sorted[sorted.size() - 1 - inner]), 0.5);
+    const double low = law.centre() + first * law.width();
+    const double high = law.centre() + last * law.width();
+    if (!std::isfinite(law.logarithmic() ? std::exp(high) + std::exp(-low) : high - low)) {
+        return law;
+    }
+    if (law.logarithmic()) {
+        return Law::log_uniform(std::exp(low), std::exp(high));
+    }
+    // Functions of a quantity of one sign often end at 0.
+    return Law::uniform(law.low() >= 0 ? std::max(low, law.low() / 2) : low, law.high() <= 0 ? std::min(high, law.high() / 2) : high);
+}
+
+/// The matrix (new function, old function) that best restates one dictionary in another, under a law.
+Matrix restating(const Dictionary& from, const Dictionary& to, const Law& law) {
+    const Quadrature rule = law.quadrature(2 * std::max(from.size(), to.size()) + 8);
+    Vector roots;
+    roots(n) = sqrt(rule.weights(n));
+    Vector sizes;
+    const Matrix wanted = to(rule.points);
+    sizes(f) = sqrt(wanted(f, n) * wanted(f, n) * rule.weights(n));
+    Matrix matrix = lstsq(roots(n) * wanted(f, n) / sizes(f), n | f, roots(n) * from(rule.points)(e, n));
+    matrix(f, e) = matrix(f, e) / sizes(f);
+    return matrix;
+}
+
+/// Beyond this, the highest degree would have grown from the size of the error to that of the function.
+double trusted_reach(const Dictionary& dictionary, double accuracy) {
+    const double growth = std::pow(30 / std::max(accuracy, 1e-16), 1 / std::max(real(dictionary.size()) - 2, 1e-3));
+    const double reach = (growth + 1 / growth) / 2;
+    return reach < 100 ? std::max(reach, 1.0) : (dictionary.law().logarithmic() ? 100 : std::numeric_limits<double>::infinity());
+}
+
+} // namespace
+
+Law likeliest_law(const VectorView& values, const std::vector<std::size_t>& rows, double low, double high) {
+    if (low <= 0 || high < 4 * low) {
+        return Law::uniform(low, high);
+    }
+    double gain = 0; // in log-likelihood
+    for (const std::size_t row : rows) {
+        gain += std::log((high - low) / (values[row] * (std::log(high) - std::log(low))));
+    }
+    return gain > 3 + 0.02 * real(rows.size()) ? Law::log_uniform(low, high) : Law::uniform(low, high);
+}
+
+Prepared::Prepared(const Points& points, const std::vector<Input>& inputs, const std::vector<std::size_t>& varying, const ModelOptions& options)
+    : points_(points), options_(options) {
+    const std::vector<std::size_t> rows = detail::rows_to_use(points, options.weights, options.fit.seed);
+    heaviest_ = weight(std::ranges::max(rows, {}, [this](std::size_t row) { return weight(row); }));
+    for (const std::size_t row : rows) {
+        const auto same = [&](std::size_t input) { return column(points, input)[row] == column(points, input)[groups_.back()[0]]; };
+        (!groups_.empty() && std::ranges::all_of(varying, same) ? groups_.back() : groups_.emplace_back()).push_back(row);
+    }
+    for (const std::size_t input : varying) {
+        // A copy of a column, in any unit, has nothing to add.
+        const auto standard = [&](std::size_t own, std::size_t row) { return inputs[own].law.to_standard(column(points, own)[row]); };
+        const auto is_copy = [&](std::size_t other) {
+            const auto with_sign = [&](double sign) {
+                return std::ranges::all_of(rows, [&](std::size_t row) { return std::abs(standard(input, row) - sign * standard(other, row)) < 1e-12; });
+            };
+            return with_sign(1) || with_sign(-1);
+        };
+        if (std::ranges::none_of(used_, is_copy)) {
+            const bool given = !options.laws.empty() && options.laws[input];
+            used_.push_back(input);
+            laws_.push_back(given ? inputs[input].law : with_margins(inputs[input].law, column(points, input), rows));
+        }
+    }
+    if (used_.empty()) { // one point
+        used_ = {0};
+        laws_ = {inputs[0].law};
+    }
+}
+
+Matrix Prepared::points_at(const std::vector<std::size_t>& rows) const {
+    Matrix some({rows.size(), points_.extent(1)});
+    for (std::size_t place = 0; place < rows.size(); ++place) {
+        some(at(place), i) = points_(at(rows[place]), i);
+    }
+    return some;
+}
+
+double Prepared::norm_of(const VectorView& values) const {
+    Vector roots(values.shape());
+    std::ranges::generate(roots.values(), [&, row = std::size_t{0}]() mutable { return std::sqrt(weight(row++)); });
+    return norm(n, roots(n) * values(n)) / norm(roots);
+}
+
+Vector Prepared::merged(const VectorView& values, const std::vector<std::size_t>& points) const {
+    Vector means({points.size()});
+    std::ranges::transform(points, means.data(), [&](std::size_t point) {
+        double mean = 0;
+        double total = 0;
+        for (const std::size_t row : groups_[point]) {
+            total += weight(row);
+            mean += (values[row] - mean) * (total > 0 ? weight(row) / total : 1);
+        }
+        return mean;
+    });
+    return means;
+}
+
+Rows Prepared::rows(const std::vector<std::size_t>& points) const {
+    Rows rows{{}, Matrix({used_.size(), points.size()}), Vector({points.size()}), Vector({points.size()}, 1e-100)};
+    for (std::size_t place = 0; place < used_.size(); ++place) {
+        rows.laws.push_back(laws_[place].standard());
+        std::ranges::transform(points, &rows.points.array()(place, 0), [&, values = column(points_, used_[place])](std::size_t point) {
+            return laws_[place].to_standard(values[groups_[point][0]]);
+        });
+    }
+    for (std::size_t place = 0; place < points.size(); ++place) {
+        std::ranges::for_each(groups_[points[place]], [&](std::size_t row) { rows.weights.data()[place] += weight(row); });
+    }
+    return rows;
+}
+
+Basis Prepared::basis(const std::vector<Surrogate>& trains, const std::vector<std::size_t>& order, double accuracy) const {
+    Basis basis;
+    std::vector<std::vector<Tensor<double, 3>>> cores(trains.size());
+    for (const std::size_t input : order) {
+        std::size_t size = 0;
+        for (const Surrogate& own : trains) {
+            const auto mode = std::ranges::find(own.inputs, input);
+            size = std::max(size, mode == own.inputs.end() ? 0 : own.train.dimension(mode - own.inputs.begin()));
+        }
+        if (size == 0) {
+            continue;
+        }
+        const Law& law = laws_[input];
+        const Dictionary natural = Dictionary::orthonormal(size, law);
+        Dictionary wanted = natural;
+        Matrix change;
+        change(f, e) = delta(f, e, size);
+        if (options_.dictionary && *options_.dictionary != natural.family()) {
+            const bool waves = *options_.dictionary == Dictionary::Family::fourier;
+            wanted = Dictionary::of(*options_.dictionary, waves ? options_.degree.value_or(size - size % 2) + 1 : size, law);
+            change = restating(natural, wanted, law);
+        } else if (law.bounded()) {
+            wanted = natural.held_beyond(trusted_reach(natural, accuracy));
+        }
+        basis.inputs.push_back(used_[input]);
+        basis.dictionaries.push_back(wanted);
+        for (std::size_t place = 0; place < trains.size(); ++place) {
+            const Surrogate& own = trains[place];
+            const std::size_t bond = cores[place].empty() ? 1 : cores[place].back().extent(2);
+            Tensor<double, 3>& core = cores[place].emplace_back();
+            if (const auto mode = std::ranges::find(own.inputs, input); mode == own.inputs.end()) {
+                core(l, f, r) = delta(l, r, bond) * change(f, at(0));
+            } else {
+                const Tensor<double, 3>& old = own.train.core(mode - own.inputs.begin());
+                core(l, f, r) = old(l, e, r) * change(f, range(e, 0, old.extent(1)));
+            }
+        }
+    }
+    basis.trains.assign(cores.begin(), cores.end());
+    return basis;
+}
+
+std::optional<Surrogate> Prepared::surrogate(const Model& model, std::size_t output, double unit) const {
+    const Basis& basis = model.bases[model.outputs[output].basis];
+    std::vector<std::size_t> inputs;
+    std::vector<Matrix> changes;
+    for (std::size_t mode = 0; mode < basis.inputs.size(); ++mode) {
+        inputs.push_back(std::ranges::find(used_, basis.inputs[mode]) - used_.begin());
+        if (inputs.back() == used_.size()) {
+            return std::nullopt;
+        }
+        const Dictionary& old = basis.dictionaries[mode];
+        changes.push_back(restating(old, Dictionary::orthonormal(old.size(), laws_[inputs.back()]), laws_[inputs.back()]));
+    }
+    std::optional<TensorTrain> total;
+    for (std::size_t place = 0; place < basis.trains.size(); ++place) {
+        std::vector<Tensor<double, 3>> cores = detail::dense_cores(basis.trains[place]);
+        for (std::size_t mode = 0; mode < cores.size(); ++mode) {
+            cores[mode](l, f, r) = cores[mode](l, e, r) * changes[mode](f, e);
+        }
+        const TensorTrain part = model.outputs[output].coefficients[place] / unit * TensorTrain(std::move(cores));
+        total = total ? *total + part : part;
+    }
+    return Surrogate{inputs, *total};
+}
+
+} // namespace eintrain::automatic

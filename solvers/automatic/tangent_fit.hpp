@@ -1,0 +1,54 @@
+// Gauss-Newton steps on the tangent space of a train, under a prior that the train's own entries suggest.
+// Near the limit of what the rows can tell, it converges in tens of steps where ALS takes thousands.
+#pragma once
+
+#include "distil.hpp"
+
+#include <eintrain/solvers/stopping.hpp>
+
+namespace eintrain::automatic {
+
+/// A stepper for `run`. Its validation error is that of generalised cross-validation.
+class TangentFit {
+public:
+    /// `error` is about that of the start. Dictionaries grow as far as `max_size`.
+    TangentFit(const Rows& rows, Surrogate start, double error, std::size_t max_size);
+
+    bool step();
+    const TensorTrain& train() const { return fit_.train; }
+    Score score() const { return score_; }
+
+    /// The errors on each row if it had not been seen.
+    Vector misses() const;
+
+    /// The train with one more direction at the bonds where the residual gains most from one.
+    TensorTrain widened(std::size_t max_rank) const;
+
+private:
+    struct Site;
+    struct Tangent;
+    struct Normal;
+
+    Tangent tangent() const;
+    Normal normal_equations(const Tangent& space) const;
+    void in_runs(const Tangent& space, const std::function<void(const Matrix&, std::size_t)>& work) const;
+    TensorTrain moved(const Tangent& space, const Vector& step, double length) const;
+    Vector residual_of(const TensorTrain& train) const;
+
+    const Rows& rows_;
+    Surrogate fit_;
+    std::size_t max_size_;
+    Vector roots_;    ///< of the weights, whose mean is 1
+    Vector residual_; ///< times the roots
+    double noise_;    ///< the variance of a row
+    double damping_ = 0;
+    Score score_;
+};
+
+/// The dimension of the trains of these ranks.
+std::size_t degrees_of_freedom(const TensorTrain& train);
+
+/// The same function with other dictionary sizes, cut or padded with zeros.
+TensorTrain resized(const TensorTrain& train, const std::vector<std::size_t>& sizes);
+
+} // namespace eintrain::automatic
