@@ -7,7 +7,6 @@ option(EINTRAIN_BUILD_BENCHMARKS "Build the benchmarks, which need Eigen" OFF)
 option(EINTRAIN_NATIVE "Build for this machine alone. The kernels find their vector units either way" OFF)
 option(EINTRAIN_WERROR "Make warnings errors" OFF)
 
-
 if(PROJECT_IS_TOP_LEVEL)
     if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
         set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -46,6 +45,8 @@ target_link_libraries(eintrain PUBLIC xtensor Boost::headers fmt::fmt
                       PRIVATE xtensor-blas LAPACK::LAPACK TBB::tbb nlohmann_json::nlohmann_json)
 # A project that names no build type still gets a fast library.
 target_compile_options(eintrain PRIVATE $<$<CONFIG:>:-O2> $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+
+target_precompile_headers(eintrain PRIVATE <eintrain/dsl.hpp> <map> <random> <set>)
 
 add_subdirectory(dsl)
 add_subdirectory(solvers)

@@ -2,6 +2,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp automatic/*.cpp formats/*.cpp lasso/*.
 target_sources(eintrain PRIVATE ${sources})
 
 # These have elementwise loops, which GCC vectorises from -O3 on.
-set_source_files_properties(automatic/product_kernel.cpp formats/dictionary.cpp lasso/active_set.cpp lasso/folds.cpp
+set_source_files_properties(formats/dictionary.cpp lasso/active_set.cpp lasso/folds.cpp
                             TARGET_DIRECTORY eintrain PROPERTIES COMPILE_OPTIONS
                             $<$<NOT:$<CONFIG:Debug>>:-O3>)

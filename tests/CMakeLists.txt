@@ -14,12 +14,21 @@ function(eintrain_test folder)
     target_link_libraries(test_${folder} PRIVATE eintrain_test_main)
     # The library is optimised. Doing as much for the tests would double their build time.
     target_compile_options(test_${folder} PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
+    list(LENGTH sources count)
+    if(count GREATER 3)
+        target_precompile_headers(test_${folder} PRIVATE support.hpp)
+    endif()
     add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
 eintrain_test(dsl)
 eintrain_test(formats)
 eintrain_test(solvers)
+if(TARGET eintrain_tables)
+    eintrain_test(readers)
+    target_link_libraries(test_readers PRIVATE eintrain_tables)
+    target_compile_definitions(test_readers PRIVATE EINTRAIN_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
+endif()
 
 # The examples in the docs.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)

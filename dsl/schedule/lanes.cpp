@@ -26,7 +26,7 @@ struct Contraction {
 
 class LaneScheduler {
 public:
-    LaneScheduler(Builder& builder, const Term& term, const Order& order, int lane)
+    LaneScheduler(Builder& builder, const ProductTerm& term, const Order& order, int lane)
         : builder_(builder), term_(term), lane_(only(lane)), leaves_(static_cast<int>(term.factors.size())) {
         for (const Factor& factor : term.factors) {
             indices_.push_back(factor.box.indices);
@@ -203,7 +203,7 @@ private:
     }
 
     Builder& builder_;
-    const Term& term_;
+    const ProductTerm& term_;
     IndexSet lane_;
     int leaves_;
     bool real_ = true;
@@ -215,7 +215,7 @@ private:
 
 } // namespace
 
-int lane_index(const Term& term) {
+int lane_index(const ProductTerm& term) {
     IndexSet once = term.out.indices;
     IndexSet twice = 0;
     IndexSet thrice = 0;
@@ -238,7 +238,7 @@ int lane_index(const Term& term) {
     return best;
 }
 
-bool schedule_in_lanes(Builder& builder, const Term& term, const Order& order, int lane) {
+bool schedule_in_lanes(Builder& builder, const ProductTerm& term, const Order& order, int lane) {
     return LaneScheduler(builder, term, order, lane).schedule();
 }
 

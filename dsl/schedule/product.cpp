@@ -14,7 +14,7 @@ IndexSet indices_of(const std::vector<Factor>& factors, const Factor* except = n
 }
 
 /// Sums an index that only one factor has before anything is multiplied by that factor.
-void sum_lone_indices(Builder& builder, Term& term) {
+void sum_lone_indices(Builder& builder, ProductTerm& term) {
     for (Factor& factor : term.factors) {
         const IndexSet needed = factor.box.indices & (term.out.indices | indices_of(term.factors, &factor));
         if (needed != factor.box.indices) {
@@ -27,7 +27,7 @@ void sum_lone_indices(Builder& builder, Term& term) {
     }
 }
 
-Order order_of(const Term& term) {
+Order order_of(const ProductTerm& term) {
     Network network{.kept = term.out.indices};
     std::ranges::copy(term.sizes.of, network.extents);
     for (const Factor& factor : term.factors) {
@@ -36,7 +36,7 @@ Order order_of(const Term& term) {
     return best_order(network);
 }
 
-void schedule_pairwise(Builder& builder, const Term& term, const Order& order) {
+void schedule_pairwise(Builder& builder, const ProductTerm& term, const Order& order) {
     std::vector<Box> boxes;
     boxes.reserve(2 * term.factors.size());
     for (const Factor& factor : term.factors) {
@@ -58,7 +58,7 @@ void schedule_pairwise(Builder& builder, const Term& term, const Order& order) {
 }
 
 /// Computes a term into a temporary with the given indices, and then passes that on to the target.
-void through_temporary(Builder& builder, Term term, IndexSet indices, bool complex) {
+void through_temporary(Builder& builder, ProductTerm term, IndexSet indices, bool complex) {
     const Operation spread{.out = term.out,
                            .a = builder.temporary(fastest_first(term.out, indices),
                                                   {term.out.scalar.precision, complex}, term.sizes),
@@ -72,8 +72,8 @@ void through_temporary(Builder& builder, Term term, IndexSet indices, bool compl
 }
 
 /// Tries the term on unordered pairs, and spreads that result over the target.
-bool schedule_symmetric(Builder& builder, const Term& term, int lane) {
-    Term folded = term;
+bool schedule_symmetric(Builder& builder, const ProductTerm& term, int lane) {
+    ProductTerm folded = term;
     const std::vector<IndexPair> pairs = fold_symmetric_pairs(folded, lane);
     if (pairs.empty()) {
         return false;
@@ -127,7 +127,7 @@ Box temporary_for(Builder& builder, const Box& a, const Box& b, IndexSet result,
     return builder.temporary(order, a.scalar | b.scalar, sizes);
 }
 
-void schedule_product(Builder& builder, Term term) {
+void schedule_product(Builder& builder, ProductTerm term) {
     if (term.factors.empty()) {
         term.factors.push_back({unit_box(term.out.scalar.precision)});
     }

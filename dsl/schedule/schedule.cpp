@@ -117,7 +117,7 @@ private:
     }
 
     /// A delta renames one of its indices. Between two kept ones, it confines the term to a diagonal.
-    void apply_deltas(int id, Term& term, IndexSet& summed) {
+    void apply_deltas(int id, ProductTerm& term, IndexSet& summed) {
         std::array<int, max_indices> renamed{};
         std::iota(renamed.begin(), renamed.end(), 0);
         for (int child = id + 1; child < formula_.nodes[id].end; child = formula_.nodes[child].end) {
@@ -152,7 +152,7 @@ private:
         if ((product.summed & empty_) != 0) {
             return accumulate ? void() : builder_.add_zeros(out, sizes_);
         }
-        Term term{
+        ProductTerm term{
             .out = out, .scale = {product.negated ? -sign : sign}, .accumulate = accumulate, .sizes = sizes_};
         std::vector<Box> numbers;
         for (int child = id + 1; child < product.end; child = formula_.nodes[child].end) {

@@ -7,7 +7,7 @@ namespace eintrain::detail {
 namespace {
 
 /// The one index beside the lanes, if the factor has it to itself and the result keeps it; else -1.
-int own_row_index(const Term& term, const Factor& factor, int lane) {
+int own_row_index(const ProductTerm& term, const Factor& factor, int lane) {
     const IndexSet rest = factor.box.indices & ~only(lane);
     if (!factor.box.has(lane) || !std::has_single_bit(rest) || (rest & term.out.indices) == 0) {
         return -1;
@@ -20,7 +20,7 @@ int own_row_index(const Term& term, const Factor& factor, int lane) {
 
 } // namespace
 
-std::vector<IndexPair> fold_symmetric_pairs(Term& term, int lane) {
+std::vector<IndexPair> fold_symmetric_pairs(ProductTerm& term, int lane) {
     std::vector<IndexPair> pairs;
     IndexSet unpaired = term.out.indices;
     if (term.out.has(lane)) {

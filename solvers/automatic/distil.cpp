@@ -205,7 +205,7 @@ Surrogate distil(const Blend& function, const Rows& rows, const Distillation& wa
     // A sweep takes about 5 · rank² values for each function, so a limit on its work is one on the ranks.
     double functions = 0;
     std::ranges::for_each(modes, [&](const Mode& mode) { functions += real(mode.size); });
-    const auto affordable = static_cast<std::size_t>(std::sqrt(KNOB("WORK", 2e10) / (5 * functions * (function.work() + 500))));
+    const auto affordable = static_cast<std::size_t>(std::sqrt(KNOB("WORK", 1e10) / (5 * functions * (function.work() + 500))));
     const std::size_t max_rank = std::min(wanted.max_rank, std::max<std::size_t>(affordable, 16));
     const Matrix checks = probes(rows, 1000, engine);
     const Vector truth = function(checks);
@@ -220,11 +220,12 @@ Surrogate distil(const Blend& function, const Rows& rows, const Distillation& wa
         const double miss = norm(found(rows.laws, checks)(n) - truth(n)) / std::sqrt(real(truth.size()));
         TRACE(1, "  distil attempt {} miss/tol {:.2f} rank {} parameters {}", attempt, miss / wanted.tolerance, modes.size() > 1 ? std::ranges::max(found.train.ranks()) : 1, found.train.parameters());
         const bool gained = miss < 0.7 * least;
+ const bool capped = std::ranges::count(found.train.ranks(), max_rank) > 0;
         if (!best || miss < least) {
             best = std::move(found);
             least = miss;
         }
-        if (least <= 2 * wanted.tolerance + 1e-14 * norm(best->train) || !gained) {
+        if (least <= 2 * wanted.tolerance + 1e-14 * norm(best->train) || !gained || (capped && miss > 8 * wanted.tolerance)) {
             break;
         }
         // Random tails miss rare regions, which the pivots of this sweep have found.

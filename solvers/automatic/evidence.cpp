@@ -7,7 +7,7 @@ using namespace indices;
 
 namespace {
 
-constexpr double largest_input_bend = 2.5;
+constexpr double largest_input_bend = 3.2;
 
 double value_of(const Hyperparameters& parameters, Role role) {
     const auto found = std::ranges::find(parameters.all, role, &Hyperparameter::role);
@@ -23,10 +23,6 @@ Frame framed(Frame frame, const Hyperparameters& parameters) {
             frame.link.bend = std::clamp(own.value, std::min(-3.0, logarithm - 0.5), std::max(3.0, logarithm + 0.5));
         } else if (own.role == Role::link_power) {
             frame.link.power = std::clamp(own.value, -4.0, 4.0);
-        } else if (own.role == Role::offset) {
-            frame.offset = own.value;
-        } else if (own.role == Role::envelope) {
-            frame.envelope.data()[own.coordinate] = own.value / frame.spread.data()[own.coordinate];
         } else if (own.role == Role::bend) {
             frame.coordinates[own.coordinate].bend = largest_input_bend * std::tanh(own.value / largest_input_bend);
         } else if (own.role == Role::direction) {
@@ -155,7 +151,7 @@ KernelRoute::KernelRoute(const Rows& rows, bool logarithm) : frame_(rows), sizes
 
 void KernelRoute::free_degrees() {
     constexpr std::size_t single_degrees = 8;
-    for (const auto& [role, deviation] : {std::pair{Role::level, KNOB("LV", 1.0)}, {Role::parity, KNOB("PA", 1.0)}, {Role::interaction, KNOB("IN", 1.0)}}) {
+    for (const auto& [role, deviation] : {std::pair{Role::level, KNOB("LV", 1.0)}, {Role::parity, KNOB("PA", 1.0)}, {Role::interaction, KNOB("IN", 2.0)}}) {
         parameters_.start_family(deviation);
         for (std::size_t input = 0; input < frame_.inputs(); ++input) {
             parameters_.join(role, input);
@@ -163,12 +159,17 @@ void KernelRoute::free_degrees() {
     }
     parameters_.add(Role::parity, 0, 2);
     parameters_.add(Role::single, 0, 2, all_inputs, 1);
-    parameters_.start_family(KNOB("SI", 0.7));
+    parameters_.start_family(KNOB("SI", 0.4));
     for (std::size_t input = 0; input < frame_.inputs(); ++input) {
         for (std::size_t degree = 1; degree <= single_degrees; ++degree) {
             parameters_.join(Role::single, input, degree);
         }
     }
+}
+
+void KernelRoute::assume_noise() {
+    parameters_.find(Role::noise)->value = std::log(KNOB("AN", 0.5) * candidate_->function.error * candidate_->function.error / scale_);
+    parameters_.add(Role::interaction, -KNOB("AI", 3), 4);
 }
 
 void KernelRoute::free_link() {
@@ -184,14 +185,7 @@ void KernelRoute::free_inputs() {
             parameters_.join(Role::bend, input);
         }
     }
-    if (KNOB("ENV", 1)) {
-    parameters_.add(Role::offset, 0, 2);
-    parameters_.start_family(KNOB("EN", 0.1));
-    for (std::size_t input = 0; input < frame_.inputs(); ++input) {
-        parameters_.join(Role::envelope, input);
     }
-    }
-}
 
 void KernelRoute::add_ridge(const Rows& rows) {
     // The direction in which the fit is steepest, among those that no ridge covers.
@@ -322,9 +316,6 @@ auto KernelRoute::linearise(const Rows& rows, const State& state) -> Newton {
             }
             gradient = derivatives.noise(n) * change(n) / state.fit.kernel().noise(n);
             pull = change(n) * duals(n);
-        } else if (own.role == Role::envelope) {
-            change(n) = -state.targets(n) * standardised(own.coordinate);
-            change_targets(change, -sum(n, standardised(own.coordinate)));
         } else if (own.role == Role::direction) {
             const Vector& position = state.positions[own.coordinate];
             change(n) = (1 - position(n) * position(n)) * standardised(own.index);
@@ -405,9 +396,13 @@ void KernelRoute::learn(const Rows& rows, std::size_t steps, Progress& progress)
             moved = posterior.whiten_rows(std::move(moved));
             precision(n) = precision(n) * map([](double taken) { return std::max(1 - taken, 1e-3); }, moved(n, a) * moved(n, a) / precision(n));
         }
-        candidate_ = conclude(rows, *state, precision);
-        TRACE(2, "   step {} cost {:.1f} loo {:.2e} trust {:.2f} free {} sizes {} noise {:.1f} link {:.2f} {:.2f}", step, cost_, weighted_norm(judging, candidate_->misses) / weighted_norm(judging, rows.values), trust, newton.free.size(), std::reduce(sizes_.begin(), sizes_.end()), value_of(parameters_, Role::noise), frame_.link.bend, frame_.link.power);
-        if (!progress.step(weighted_norm(judging, candidate_->misses) / weighted_norm(judging, rows.values)) || last) {
+        Vector unseen;
+        unseen(n) = state->targets(n) - state->fit.duals()(n) / precision(n);
+        const double error = norm(n, sqrt(judging(n)) * (rows.values(n) - frame_.values(unseen, 1)(n))) / (weighted_norm(judging, rows.values) + 1e-300);
+        TRACE(2, "   step {} cost {:.1f} loo {:.2e} trust {:.2f} free {} sizes {} noise {:.1f} link {:.2f} {:.2f}", step, cost_, error, trust, newton.free.size(), std::reduce(sizes_.begin(), sizes_.end()), value_of(parameters_, Role::noise), frame_.link.bend, frame_.link.power);
+        if (!progress.step(error) || last) {
+            candidate_ = conclude(rows, *state, precision);
+ scale_ = state->fit.scale();
             return;
         }
         double gain = 0;
@@ -467,12 +462,38 @@ Candidate KernelRoute::conclude(const Rows& rows, const State& state, const Vect
     unseen(n) = state.targets(n) - duals(n) / precision(n);
     function.error = norm(unseen(n) - state.targets(n)) / std::sqrt(real(rows.size()));
     Vector misses;
-    misses(n) = rows.values(n) - state.frame.values(unseen, state.frame.amplitudes(rows.points), function.error)(n);
+    misses(n) = rows.values(n) - state.frame.values(unseen, function.error)(n);
+    Vector spreads;
+    spreads(n) = sqrt(state.fit.scale() / precision(n));
+    const Uncertainty uncertainty{
+        [fit = std::make_shared<const KernelFit>(state.fit), function = std::make_shared<const Products>(function),
+         noise = double(judging_weights(rows.weights)(n) * state.fit.kernel().noise(n))](const Matrix& points) {
+            std::vector<Matrix> functions;
+            for (const auto& mode : fit->kernel().modes) {
+                const std::size_t own = functions.size();
+                functions.push_back(Dictionary::orthonormal(mode.joint.size(), function->frame.coordinates[own].law)(function->frame.coordinate(own, points)));
+            }
+            Vector roots;
+            roots(n) = sqrt(fit->variances(functions, noise)(n));
+            return function->frame.deviations(function->polynomial(points), roots, function->error);
+        },
+        state.frame.deviations(unseen, spreads, function.error)};
     const double noise_share = state.fit.kernel().noise(n) * precision(n) / real(rows.size());
  const Frame& frame = state.frame;
  const bool warped = frame.link.bend != 0;
     return {frame.coordinates.size() > frame.inputs() ? "kernel with ridges" : (warped ? "warped kernel" : "kernel"),
-            std::move(function), std::move(misses), std::sqrt(std::max(1 - noise_share, 1 / real(rows.size())))};
+            std::move(function), std::move(misses), uncertainty, std::sqrt(std::max(1 - noise_share, 1 / real(rows.size())))};
+}
+
+Frame KernelRoute::frame_without_idle_inputs() const {
+    Frame frame = frame_;
+    const double error = candidate_->function.error;
+    for (std::size_t input = 0; input < frame.inputs(); ++input) {
+        if (frame.inputs() > 20 && norm(gradients_(at(input), n)) * frame.spread.data()[input] < 4 * error) {
+            frame.coordinates[input].most = 1;
+        }
+    }
+    return frame;
 }
 
 Candidate KernelRoute::extended(const Rows& rows) const {

@@ -19,6 +19,9 @@ public:
     void free_inputs();
     void add_ridge(const Rows& rows);
 
+    /// Interactions of high order look like noise, and can hide it. This moves to where noise explains the misses.
+    void assume_noise();
+
     /// Takes at most so many steps. The rows may be more than last time.
     void learn(const Rows& rows, std::size_t steps, Progress& progress);
 
@@ -27,6 +30,9 @@ public:
 
     /// The fit that `learn` ended with.
     const Candidate& candidate() const { return *candidate_; }
+
+    /// Its frame, in which an input has only the constant if the rows cannot tell its effect from none.
+    Frame frame_without_idle_inputs() const;
 
     /// The fit to more rows than can be learned from, with the same hyperparameters.
     Candidate extended(const Rows& rows) const;
@@ -44,6 +50,7 @@ public:
     std::vector<std::size_t> sizes_; ///< of each coordinate's dictionary
     double resolution_ = 0;          ///< functions of less variance are left out
     double cost_ = 0;
+ double scale_ = 1; ///< of the kernel
     Matrix gradients_; ///< (input, row) of the fitted function
     std::optional<Candidate> candidate_;
 };

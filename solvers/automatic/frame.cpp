@@ -1,5 +1,5 @@
 #include "frame.hpp"
-#include "knob.hpp"
+
 
 namespace eintrain::automatic {
 
@@ -17,7 +17,7 @@ Vector Coordinate::operator()(const VectorView& arguments) const {
     return values;
 }
 
-Frame::Frame(const Rows& rows) : envelope({rows.inputs()}) {
+Frame::Frame(const Rows& rows) {
     constexpr std::size_t most_functions = 48;
     centre(i) = sum(n, rows.points(i, n)) / real(rows.size());
     spread(i) = sqrt(sum(n, pow(rows.points(i, n) - centre(i), 2)) / real(rows.size()) + 1e-12);
@@ -54,37 +54,39 @@ Vector Frame::coordinate(std::size_t position, const Matrix& points) const {
     return own(sums);
 }
 
-Vector Frame::amplitudes(const Matrix& points) const {
-    Vector sizes;
-    sizes(n) = exp(envelope(i) * points(i, n) - double(envelope(i) * centre(i)));
-    return sizes;
-}
-
 Vector Frame::targets(const Rows& rows) const {
     Vector wanted;
-    wanted(n) = (map(link, rows.values(n)) - offset) / amplitudes(rows.points)(n);
+    wanted(n) = map(link, rows.values(n));
     return wanted;
 }
 
 Vector Frame::log_slopes(const Rows& rows) const {
     Vector slopes;
-    slopes(n) = map([this](double value) { return link.log_slope(value); }, rows.values(n)) -
-                log(amplitudes(rows.points)(n));
+    slopes(n) = map([this](double value) { return link.log_slope(value); }, rows.values(n));
     return slopes;
 }
 
-Vector Frame::values(const Vector& polynomial, const Vector& amplitudes, double error) const {
+Vector Frame::values(const Vector& polynomial, double error) const {
     // A smooth bound, since a kink would cost the train its low ranks.
     const double digits = std::min(std::log10((link(link.high) - link(link.low)) / error), 20.0);
-    const double room = (link.high - link.low) * std::pow(10, 0.7 * std::max(digits - 2.5, 0.0)) * KNOB("ROOMV", 0.7);
+    const double room = (link.high - link.low) * std::pow(10, 0.7 * std::max(digits - 2.5, 0.0)) * 0.7;
     const auto bounded = [&, low = link.low - room / 4, high = link.high + room / 4](double t) {
         const double value = link.inverse(t);
         const double edge = std::clamp(value, low, high);
         return value == edge ? value : edge + room * std::tanh((value - edge) / room);
     };
     Vector result;
-    result(n) = map(bounded, offset + amplitudes(n) * polynomial(n));
+    result(n) = map(bounded, polynomial(n));
     return result;
+}
+
+Vector Frame::deviations(const Vector& polynomial, const Vector& its_deviations, double error) const {
+    Vector above;
+    Vector below;
+    above(n) = polynomial(n) + its_deviations(n);
+    below(n) = polynomial(n) - its_deviations(n);
+    above(n) = (values(above, error)(n) - values(below, error)(n)) / 2;
+    return above;
 }
 
 } // namespace eintrain::automatic

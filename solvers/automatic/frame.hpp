@@ -22,10 +22,7 @@ struct Frame {
     Vector centre; ///< of the rows' points
     Vector spread;
 
-    /// value = link.inverse(offset + exp(envelope · (x − centre)) · polynomial)
-    Warp link;
-    double offset = 0;
-    Vector envelope;
+    Warp link; ///< value = link.inverse(polynomial)
 
     /// No warp and no ridge. The link maps the values' range onto [−1, 1].
     explicit Frame(const Rows& rows);
@@ -37,7 +34,7 @@ struct Frame {
 
     /// A coordinate at points (input, point).
     Vector coordinate(std::size_t position, const Matrix& points) const;
-    Vector amplitudes(const Matrix& points) const;
+    
 
     /// What the polynomial should be at the rows, and the logarithm of its slope in their values.
     Vector targets(const Rows& rows) const;
@@ -45,7 +42,10 @@ struct Frame {
 
     /// The values that belong to these values of the polynomial. A fit of this error in the polynomial is
     /// trusted only so far beyond the range of the rows.
-    Vector values(const Vector& polynomial, const Vector& amplitudes, double error) const;
+    Vector values(const Vector& polynomial, double error) const;
+
+    /// The standard deviations of those values, from the polynomial's own.
+    Vector deviations(const Vector& polynomial, const Vector& its_deviations, double error) const;
 };
 
 } // namespace eintrain::automatic

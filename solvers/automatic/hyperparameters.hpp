@@ -23,8 +23,6 @@ enum class Role : unsigned char {
     weighting,    ///< the power of a row's weight that its noise falls with
     link_bend,
     link_power,
-    offset,
-    envelope,
     bend,
     direction
 };

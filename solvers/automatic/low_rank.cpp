@@ -27,6 +27,22 @@ TensorTrain coarsened(TensorTrain train, double tolerance) {
     return resized(train, sizes);
 }
 
+/// Among many inputs, those that a rounding leaves constant are idle. Among few, they may yet show an effect.
+Surrogate without_constant_modes(const Surrogate& fit) {
+    constexpr std::size_t many = 30;
+    std::vector<std::size_t> inputs;
+    std::vector<Tensor<double, 3>> cores;
+    for (std::size_t site = 0; site < fit.inputs.size(); ++site) {
+        if (site == 0 || fit.inputs.size() < many || fit.train.dimension(site) > 1) {
+            inputs.push_back(fit.inputs[site]);
+            cores.push_back(fit.train.core(site));
+        } else {
+            cores.back()(l, e, r) = cores.back()(l, e, k) * fit.train.core(site)(k, at(0), r);
+        }
+    }
+    return {std::move(inputs), TensorTrain(std::move(cores))};
+}
+
 } // namespace
 
 std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool coarsen, double rival, const Bounds& bounds, Progress& progress) {
@@ -40,7 +56,9 @@ std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool c
             return std::nullopt;
         }
     }
-    std::optional<Judged> best;
+    fit = without_constant_modes(fit);
+ std::optional<Judged> best;
+ bool narrowed = false;
     for (std::size_t stage = 0, stale = 0; stale < KNOB("LST", 2) && stage < 20 && !progress.interruption(); ++stage) {
         TangentFit steps(rows, fit, error, bounds.max_size);
         const auto result = run(steps, {.max_sweeps = 40, .target = 1e-14, .patience = static_cast<std::size_t>(KNOB("PAT", 3)), .min_gain = rows.size() > 4 * most_unknowns ? 0.01 : 0.1, .cancelled = [&] { return progress.interruption().has_value(); }},
@@ -50,20 +68,31 @@ std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool c
         }
         fit.train = result.train;
         const TangentFit at_best(rows, fit, size * std::sqrt(result.score.loss * result.score.merit()), bounds.max_size);
-        error = weighted_norm(judging_weights(rows.weights), at_best.misses());
+        Judged found = at_best.judged();
+ error = found.error;
         TRACE(1, "  low rank stage {} steps {} dof {} rank {} gcv {:.2e} loo {:.2e} rival {:.2e}", stage, result.sweeps, degrees_of_freedom(fit.train), fit.inputs.size() > 1 ? std::ranges::max(fit.train.ranks()) : 1, result.score.merit(), error / size, rival / size);
         error = std::max(error, size * result.score.merit());
-        stale = !best || error < (rows.size() > 4 * most_unknowns ? 0.995 : 0.85) * best->error ? 0 : stale + (error > rival ? 2 : 1);
+        narrowed = narrowed && best && !(error < 0.5 * best->error);
+ stale = !best || error < (rows.size() > 4 * most_unknowns ? 0.995 : 0.85) * best->error ? 0 : stale + (error > rival ? 2 : 1);
         if (!best || error < best->error) {
-            best = {fit, error, "low rank"};
+            found.error = error;
+ best = std::move(found);
         }
         if (result.reason == StopReason::converged || error < 1e-13 * size || !std::isfinite(error)) {
             break;
+        }
+        // Directions at the level of the error are only in the way, and use up the rows.
+        const bool crowded = error > KNOB("CR", 2.5) * size * result.score.merit() || degrees_of_freedom(fit.train) > rows.size();
+        if (const TensorTrain leaner = coarsened(fit.train, KNOB("LE", 4) * error); crowded && leaner.ranks() != fit.train.ranks() && !narrowed) {
+            fit.train = leaner;
+            narrowed = true;
+            continue;
         }
         fit.train = at_best.widened(bounds.max_rank);
         if (degrees_of_freedom(fit.train) > std::min(2 * rows.size(), 2 * most_unknowns)) {
             break;
         }
+        
         error = size * std::sqrt(result.score.loss * result.score.merit());
     }
     return best;

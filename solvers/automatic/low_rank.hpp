@@ -10,7 +10,9 @@ namespace eintrain::automatic {
 struct Judged {
     Surrogate surrogate;
     double error;
+ double merit = 0; ///< see `merit_of`
  std::string route;
+ Uncertainty uncertainty;
 };
 
 struct Bounds {

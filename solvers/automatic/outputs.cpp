@@ -44,7 +44,7 @@ Fitted OutputSearch::fit(const std::vector<std::size_t>& points, const Model* ea
         start = {*train, weighted_norm(judging_weights(rows.weights), misses)};
     }
     const Judged found = (searches_.empty() ? searches_.emplace_back(options_, progress_) : searches_[0]).fit(rows, start);
-    return {table_.basis({found.surrogate}, found.surrogate.inputs, found.error / (spread_of(rows) + 1e-300)), Matrix({1, 1}, unit), found.route};
+    return {table_.basis({found.surrogate}, found.surrogate.inputs, found.error / (spread_of(rows) + 1e-300)), Matrix({1, 1}, unit), found.route, unit * found.error, found.uncertainty};
 }
 
 Fitted OutputSearch::fit_field(Rows rows, const Matrix& values) {
@@ -95,7 +95,7 @@ Fitted OutputSearch::fit_field(Rows rows, const Matrix& values) {
     mixing(o, at(trains.size())) = units_(o) * means_(o);
     route = fmt::format("{} components, the first by {}", trains.size(), route);
     trains.push_back({{trains[0].inputs[0]}, constant_train({1}, 1)});
-    return {table_.basis(trains, options_.order, std::sqrt(missed / (sum(k, energies(k)) + 1e-300))), std::move(mixing), route};
+    return {table_.basis(trains, options_.order, std::sqrt(missed / (sum(k, energies(k)) + 1e-300))), std::move(mixing), route, std::sqrt(missed + sum(k, energies(range(k, trains.size() - 1, energies.size()))))};
 }
 
 } // namespace eintrain::automatic

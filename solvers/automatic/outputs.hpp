@@ -8,11 +8,16 @@
 
 namespace eintrain::automatic {
 
+/// More outputs than these are a field.
+inline constexpr std::size_t most_separate_outputs = 16;
+
 /// output = Σ mixing(output, train) · train
 struct Fitted {
     Basis basis;
     Matrix mixing;
     std::string route;
+ double error; ///< by its own account, to compare two fits with
+ Uncertainty uncertainty; ///< of a single output, up to a factor; a field has none
 };
 
 class OutputSearch {

@@ -2,6 +2,7 @@
 #include "knob.hpp"
 
 #include <eintrain/formats/algebra.hpp>
+#include <eintrain/solvers/analysis.hpp>
 
 namespace eintrain::automatic {
 
@@ -92,10 +93,28 @@ Prepared::Prepared(const Points& points, const std::vector<Input>& inputs, const
     }
 }
 
-Matrix Prepared::points_at(const std::vector<std::size_t>& rows) const {
-    Matrix some({rows.size(), points_.extent(1)});
-    for (std::size_t place = 0; place < rows.size(); ++place) {
-        some(at(place), i) = points_(at(rows[place]), i);
+std::optional<std::pair<Matrix, Matrix>> Prepared::typical_points(const Model& model, std::size_t count) const {
+    const Matrix drawn = draw(model.laws(), {count, options_.fit.seed});
+    Matrix standard({used_.size(), count});
+    for (std::size_t place = 0; place < used_.size(); ++place) {
+        const Law& law = laws_[place];
+        Vector scores; // of mean 0 and variance 1 under the law
+        scores(n) = Dictionary::orthonormal(2, law)(column(points_, used_[place], 0, 2000))(at(1), n);
+        const double mean = sum(n, scores(n)) / real(scores.size());
+        const double deviation = norm(scores(n) - mean) / std::sqrt(real(scores.size()));
+        if (options_.laws.empty() || !options_.laws[used_[place]] || deviation < 0.7 || std::abs(mean) > 0.5 * deviation ||
+            (deviation > 1.3 && options_.weights.extent(0) == 0)) {
+            return std::nullopt;
+        }
+        standard(at(place), n) = map([&](double x) { return law.to_standard(x); }, drawn(n, at(used_[place])));
+    }
+    return used_.size() == model.inputs.size() ? std::optional(std::pair{standard, drawn}) : std::nullopt;
+}
+
+Matrix Prepared::points_at(const std::vector<std::size_t>& points) const {
+    Matrix some({points.size(), points_.extent(1)});
+    for (std::size_t place = 0; place < points.size(); ++place) {
+        some(at(place), i) = points_(at(groups_[points[place]][0]), i);
     }
     return some;
 }

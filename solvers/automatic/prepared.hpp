@@ -34,8 +34,12 @@ public:
     /// An earlier model's output in these variables; nothing if it has an input that is constant here.
     std::optional<Surrogate> surrogate(const Model& model, std::size_t output, double unit) const;
 
-    /// Some of the table's rows, as (row, input).
-    Matrix points_at(const std::vector<std::size_t>& rows) const;
+    /// Points (input, point) that follow the laws, if the user gave them all and the rows cover them. The
+    /// first matrix has the standard variables of the rows' inputs, and the second is (point, input) as a table.
+    std::optional<std::pair<Matrix, Matrix>> typical_points(const Model& model, std::size_t count) const;
+
+    /// Some of the points, as (point, input) in the table's units.
+    Matrix points_at(const std::vector<std::size_t>& points) const;
 
     /// The root of a column's weighted mean square.
     double norm_of(const VectorView& values) const;

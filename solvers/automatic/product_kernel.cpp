@@ -92,6 +92,28 @@ Matrix KernelFit::assemble() {
     return whole;
 }
 
+Vector KernelFit::variances(const std::vector<Matrix>& functions, double noise) const {
+    const std::size_t count = functions[0].extent(1);
+    Matrix cross({count, duals_.size()}, 1.0);
+    Matrix factor;
+    Vector own({count}, 1.0);
+    for (std::size_t mode = 0; mode < functions.size(); ++mode) {
+        if (const auto& [known, joint, alone] = kernel_.modes[mode]; joint.size() > 1) {
+            factor(p, n) = (joint(e) * functions[mode](e, p)) * known(e, n);
+            cross(p, n) = cross(p, n) * factor(p, n);
+            own(p) = own(p) * joint(e) * functions[mode](e, p) * functions[mode](e, p);
+        }
+    }
+    for (std::size_t mode = 0; mode < functions.size(); ++mode) {
+        const auto& [known, joint, alone] = kernel_.modes[mode];
+        cross(p, n) += alone(e) * functions[mode](e, p) * known(e, n);
+        own(p) += alone(e) * functions[mode](e, p) * functions[mode](e, p);
+    }
+    cross = factor_.whiten_rows(std::move(cross));
+    own(p) = scale_ * (abs(own(p) - cross(p, n) * cross(p, n)) + noise + 1e-15 * own(p));
+    return own;
+}
+
 KernelFit::Derivatives KernelFit::derivatives(const std::vector<Matrix>& slopes) const {
     const std::size_t order = duals_.size();
     const std::vector<Matrix> scaled = times_joint(kernel_);
@@ -126,7 +148,7 @@ KernelFit::Derivatives KernelFit::derivatives(const std::vector<Matrix>& slopes)
             const Matrix& functions = kernel_.modes[own].functions;
             if (functions.extent(0) > 1) {
                 factor(n, m) = scaled[own](e, rows) * functions(e, m);
-                rest(n, m) = product_(rows, m) / (factor(n, m) + 1e-200);
+                rest(n, m) = product_(rows, m) / factor(n, m);
                 pulled[own](e, rows) = rest(n, m) * times_duals[own](e, m);
                 factor(n, m) = rest(n, m) * tension(rows, m);
                 strained[own](e, rows) = factor(n, m) * functions(e, m);

@@ -38,6 +38,9 @@ public:
     double scale() const { return scale_; }
  double freedom() const { return misfit_ / scale_; } ///< the rows, less what the effects took
 
+    /// The variance of a new target with this noise, at points where the modes have these functions.
+    Vector variances(const std::vector<Matrix>& functions, double noise) const;
+
     /// For the logarithm of each variance of a mode: the cost's derivative, and the change of K α.
     struct Changes {
         Vector joint;

@@ -40,16 +40,20 @@ Matrix Products::side(const Matrix& points, const std::vector<bool>& coordinates
 }
 
 Vector Products::operator()(const Matrix& points) const {
+    return frame.values(polynomial(points), error);
+}
+
+Vector Products::polynomial(const Matrix& points) const {
     const std::size_t chunk = std::clamp<std::size_t>(24000 / coefficients.size(), 32, 1024);
     const std::vector<bool> all(factors.size(), true);
-    Vector polynomial({points.extent(1)});
+    Vector sums({points.extent(1)});
     Matrix some;
-    for (std::size_t first = 0; first < polynomial.size(); first += chunk) {
-        const auto part = range(n, first, std::min(first + chunk, polynomial.size()));
+    for (std::size_t first = 0; first < sums.size(); first += chunk) {
+        const auto part = range(n, first, std::min(first + chunk, sums.size()));
         some(i, n) = points(i, part);
-        polynomial(part) = side(some, all)(n, t) * coefficients(t);
+        sums(part) = side(some, all)(n, t) * coefficients(t);
     }
-    return frame.values(polynomial, frame.amplitudes(points), error);
+    return sums;
 }
 
 Tensor<double, 3> Products::operator()(const Grid& grid) const {
@@ -89,12 +93,8 @@ Tensor<double, 3> Products::operator()(const Grid& grid) const {
         factor(e, t) = factors[own](e, t) * lines(at(line), t);
         polynomial(at(line), r) = values(e, points) * factor(e, t) * (ridges.size() > 1 ? product : tails)(r, t);
     }
-    Vector amplitudes({polynomial.size()}, 1.0);
-    if (norm(frame.envelope) > 0) {
-        amplitudes(n) = exp(projections(grid, frame.envelope, frame.centre)(n));
-    }
-    return reshaped(frame.values(reshaped(std::move(polynomial), amplitudes.shape()), amplitudes, error),
-                    std::array{heads.extent(0), grid.nodes.size(), tails.extent(0)});
+    const std::array all{polynomial.size()};
+    return reshaped(frame.values(reshaped(std::move(polynomial), all), error), std::array{heads.extent(0), grid.nodes.size(), tails.extent(0)});
 }
 
 double Blend::work() const {

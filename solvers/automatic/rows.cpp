@@ -1,5 +1,6 @@
 #include "rows.hpp"
 
+#include "knob.hpp"
 #include <set>
 
 namespace eintrain::automatic {
@@ -41,6 +42,21 @@ Vector judging_weights(const Vector& weights) {
 double spread_of(const Rows& rows) {
     const Vector weights = judging_weights(rows.weights);
     return norm(n, sqrt(weights(n)) * (rows.values(n) - double(weights(m) * rows.values(m))));
+}
+
+double merit_of(const Vector& weights, const Vector& misses) {
+    const double root_mean_square = weighted_norm(weights, misses);
+    const double power = KNOB("MP", 0.7);
+    return std::isfinite(root_mean_square) ? std::pow(double(weights(n) * sqrt(abs(misses(n)))), 2 * power) * std::pow(root_mean_square, 1 - power) : root_mean_square;
+}
+
+Vector leverages_of(const Matrix& design, const Cholesky& factor) {
+    Matrix whitened;
+    whitened(n, t) = design(t, n);
+    whitened = factor.whiten_rows(std::move(whitened));
+    Vector leverages;
+    leverages(n) = whitened(n, t) * whitened(n, t);
+    return leverages;
 }
 
 double weighted_norm(const Vector& weights, const Vector& x) {

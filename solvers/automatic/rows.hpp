@@ -1,6 +1,7 @@
 // The samples as the default fit sees them.
 #pragma once
 
+#include <eintrain/dsl/cholesky.hpp>
 #include <eintrain/dsl/functions.hpp>
 #include <eintrain/formats/dictionary.hpp>
 #include <eintrain/solvers/local_regression.hpp>
@@ -39,6 +40,13 @@ double spread_of(const Rows& rows);
 
 /// √(Σ weights · x²); infinite if that is not a number.
 double weighted_norm(const Vector& weights, const Vector& x);
+
+/// The size of some misses that routes are compared by. It leans on the typical one, since a few rows make up
+/// most of their squares, and a route that chose its terms on those rows seems to match them.
+double merit_of(const Vector& weights, const Vector& misses);
+
+/// xᵀ G⁻¹ x for each column x of a design, given the factor of G.
+Vector leverages_of(const Matrix& design, const Cholesky& factor);
 
 inline double real(std::size_t count) {
     return static_cast<double>(count);

@@ -15,7 +15,7 @@ constexpr std::size_t rows_to_solve = 3000;
 constexpr std::size_t most_terms = 1500;
 
 double error_of(const Candidate& candidate, const Rows& rows) {
-    return weighted_norm(judging_weights(rows.weights), candidate.misses);
+    return merit_of(judging_weights(rows.weights), candidate.misses);
 }
 
 bool has_one_sign(const Rows& rows) {
@@ -38,7 +38,7 @@ Candidate tested_on(const Rows& rows, Candidate candidate) {
 } // namespace
 
 bool Search::settled(const Rows& rows, const Candidate& candidate) {
-    return progress_.interruption() || error_of(candidate, rows) <= std::max(options_.good_enough, 1e-12 * spread_of(rows));
+    return progress_.interruption() || weighted_norm(judging_weights(rows.weights), candidate.misses) <= std::max(options_.good_enough, 1e-10 * spread_of(rows));
 }
 
 /// Returns whether that has ended the search.
@@ -106,6 +106,15 @@ void Search::explore_kernels(const Rows& rows) {
     if (settled(rows, route.candidate())) {
         return;
     }
+    if (route.candidate().resolved > KNOB("KR", 0.5) && error_of(route.candidate(), rows) > KNOB("KE", 0.02) * spread_of(rows)) {
+        KernelRoute noisy = route;
+        noisy.assume_noise();
+        noisy.learn(rows, 6, progress_);
+        TRACE(1, "noisy {:.1f} against {:.1f}, resolved {:.2f} {:.2f}", noisy.cost(), route.cost(), noisy.candidate().resolved, route.candidate().resolved);
+        if (noisy.cost() < route.cost()) {
+            kernels_.back() = route = std::move(noisy);
+        }
+    }
     route.free_link();
     route.free_inputs();
     stage(KNOB("N2", 12));
@@ -138,15 +147,25 @@ std::vector<Candidate> Search::candidates(const Rows& rows) {
         std::ranges::transform(kernels_, std::back_inserter(found), &KernelRoute::candidate);
         const std::vector<double> shares = blend_shares(found, judging_weights(some.weights));
         const std::size_t best = std::ranges::max_element(shares) - shares.begin();
-        const Frame frame = found[best].function.frame;
-        const bool beyond_kernel = rows.size() > rows_to_solve || (frame.coordinates.size() == rows.inputs() && error_of(found[best], some) < 1e-5 * spread_of(some));
-        if (beyond_kernel && sparse_.size() == 1 && !progress_.interruption()) {
+        const Frame frame = kernels_[best].frame_without_idle_inputs();
+        const bool has_ridges = frame.coordinates.size() > rows.inputs();
+        const auto idle = static_cast<std::size_t>(std::ranges::count(frame.coordinates, 1, &Coordinate::most));
+        // The sparse route gets further in that frame where the kernel is short of rows or digits, or has cleared the way.
+        const bool promising = rows.size() > rows_to_solve || (!has_ridges && (error_of(found[best], some) < 1e-5 * spread_of(some) || idle > 10 + rows.inputs() / 2));
+        if (promising && sparse_.size() == 1 && !progress_.interruption()) {
             sparse_.emplace_back(frame).search(rows, most_terms, progress_);
         }
         if (rows.size() > some.size()) {
             found = {tested_on(rows, progress_.interruption() ? found[best] : kernels_[best].extended(rows.first(rows_to_solve)))};
         }
-        std::erase_if(kernels_, [&, place = std::size_t{0}](const KernelRoute& /*route*/) mutable { return shares[place++] == 0; });
+        std::vector<KernelRoute> kept;
+        for (std::size_t place = 0; place < kernels_.size(); ++place) {
+            const bool last_without_ridges = frame.coordinates.size() > rows.inputs() + 1 && place == 1;
+            if (shares[place] > 0 || last_without_ridges) {
+                kept.push_back(std::move(kernels_[place]));
+            }
+        }
+        kernels_ = std::move(kept);
     }
     std::ranges::transform(sparse_, std::back_inserter(found), &SparseRoute::candidate);
     return found;
@@ -168,47 +187,92 @@ Judged Search::distilled(const Rows& rows, const std::vector<Candidate>& candida
         }
     }
     const double error = std::min(weighted_norm(weights, misses), 2 * spread_of(rows));
-    const double tolerance = std::max(KNOB("TOL", 0.2) * std::max(finest * error, options_.good_enough), 2e-15 * weighted_norm(weights, rows.values));
+    const double tolerance = std::max(KNOB("TOL", 0.2) * std::max(finest * std::min(error, KNOB("TM2", 3) * merit_of(weights, misses)), options_.good_enough), 2e-15 * weighted_norm(weights, rows.values));
     order_ = options_.order.empty() ? input_order(blend, rows, tolerance, engine_) : options_.order;
     TRACE(1, "blend {} error {:.2e} resolved {:.2f}", route, error, finest);
-    return {distil(blend, rows, {tolerance, order_, options_.bounds.max_size, progress_.interruption() ? std::min<std::size_t>(options_.bounds.max_rank, 24) : options_.bounds.max_rank}, engine_), error, route};
+    const std::size_t max_rank = std::min(options_.bounds.max_rank, progress_.interruption() ? 24 : unlimited);
+    Judged result{distil(blend, rows, {tolerance, order_, options_.bounds.max_size, max_rank}, engine_), error, merit_of(weights, misses), route};
+
+    const Rows some = rows.first(rows_to_learn);
+    const double lost = norm(n, sqrt(judging_weights(some.weights)(n)) * (result.surrogate(rows.laws, some.points)(n) - blend(some.points)(n)));
+    const double growth = std::hypot(1, lost / (error + tolerance));
+    result.error *= growth;
+    result.merit *= growth;
+    // Where the rows leave a region empty, ridges may be too wild there for a train of modest rank.
+    std::vector<Candidate> simpler = candidates;
+    const auto coordinates = [](const Candidate& own) { return own.function.frame.coordinates.size(); };
+    const std::size_t most = coordinates(candidates[std::ranges::max_element(shares) - shares.begin()]);
+    std::erase_if(simpler, [&](const Candidate& own) { return coordinates(own) >= most; });
+    if (growth > 1.2 && !simpler.empty() && !progress_.interruption() &&
+        std::ranges::any_of(simpler, [&](const Candidate& own) { return error_of(own, rows) < result.merit; })) {
+        if (Judged other = distilled(rows, simpler); other.merit < result.merit) {
+            return other;
+        }
+    }
+
+    // The train is as uncertain as the blend, and differs from it too.
+    const auto with_difference = [parts = std::make_shared<const std::vector<Candidate>>(candidates), shares, train = result.surrogate,
+                                  laws = rows.laws](const Matrix& points, const auto& deviations_of) {
+        Vector difference = train(laws, points);
+        Vector deviations(difference.shape());
+        for (std::size_t place = 0; place < shares.size(); ++place) {
+            if (shares[place] > 0) {
+                difference(n) -= shares[place] * (*parts)[place].function(points)(n);
+                deviations(n) += shares[place] * deviations_of((*parts)[place].uncertainty)(range(n, 0, deviations.size()));
+            }
+        }
+        deviations(n) = sqrt(deviations(n) * deviations(n) + difference(n) * difference(n));
+        return deviations;
+    };
+    result.uncertainty = {[with_difference](const Matrix& points) { return with_difference(points, [&](const Uncertainty& own) { return own.at(points); }); },
+                          with_difference(some.points, [](const Uncertainty& own) { return own.at_rows; })};
+    return result;
 }
 
 Judged Search::fit(const Rows& rows, const std::optional<Judged>& earlier) {
     // Many rows are taken in stages, so that most of the search runs on few.
     for (std::size_t count = rows_to_explore; count < rows.size() * 3 / 4; count *= 6) {
+ low_rank_is_hopeless_ = false;
         if (count > rows_seen_) {
             const Rows some = rows.first(count);
             count <= rows_to_explore ? void(candidates(some)) : void(fit(some));
         }
     }
-    rows_seen_ = rows.size();
-    const std::vector<Candidate> found = candidates(rows);
-    Judged best = distilled(rows, found);
-    TRACE(1, "distilled");
-    if (std::ranges::any_of(found, [&](const Candidate& own) { return settled(rows, own); }) || std::ranges::any_of(sparse_, &SparseRoute::exact)) {
-        return best;
-    }
-    const Judged blended = best;
-    const auto refine = [&](const Judged& start, bool coarsen) {
-        std::optional<Judged> refined = low_rank_fit(rows, start, coarsen, best.error, options_.bounds, progress_);
-        if (refined && refined->error < (rows.size() > rows_to_solve ? 1 : KNOB("LW", 0.6)) * best.error) {
-            best = *refined;
-        }
-        return refined;
+    const bool many_more = 2 * rows.size() > 3 * std::exchange(rows_seen_, rows.size());
+    const auto refined = [&](const Judged& start, bool coarsen, double rival) {
+        return low_rank_fit(rows, start, coarsen, rival, options_.bounds, progress_);
     };
     if (low_rank_) {
-        low_rank_ = refine(*low_rank_, false);
+        low_rank_ = refined(*low_rank_, false, blended_merit_);
     }
-    if (!low_rank_is_hopeless_ && !(best.error < 0.1 * blended.error)) {
-        low_rank_ = refine(blended, true);
-        low_rank_is_hopeless_ = low_rank_ && low_rank_->error > 5 * best.error && rows.size() > rows_to_start && rows.size() <= rows_to_explore;
+    if (low_rank_ && low_rank_->merit < 0.03 * blended_merit_) { // the other routes are too far behind
+        return *low_rank_;
+    }
+    const std::vector<Candidate> found = candidates(rows);
+    Judged blended = distilled(rows, found);
+    blended_merit_ = blended.merit;
+    TRACE(1, "distilled");
+    if (std::ranges::any_of(found, [&](const Candidate& own) { return settled(rows, own); }) || std::ranges::any_of(sparse_, &SparseRoute::exact)) {
+        return blended;
+    }
+    const auto keep_better = [this](std::optional<Judged> other) {
+        if (other && (!low_rank_ || other->merit < low_rank_->merit)) {
+            low_rank_ = std::move(other);
+        }
+    };
+    if (!low_rank_is_hopeless_ && (!low_rank_ || many_more)) {
+        keep_better(refined(blended, true, blended.error));
+        low_rank_is_hopeless_ = low_rank_ && low_rank_->merit > 4 * blended.merit && rows.size() <= rows_to_explore;
     }
     if (earlier) {
-        refine(*earlier, true);
+        keep_better(refined(*earlier, true, blended.error));
     }
-    low_rank_ = best.error < blended.error ? std::optional(best) : std::nullopt;
-    return best;
+    // On few rows, its leave-one-out errors are the more hopeful ones.
+    if (low_rank_ && low_rank_->merit < (rows.size() > rows_to_solve ? 1 : KNOB("LW", 0.6)) * blended.merit) {
+        return *low_rank_;
+    }
+    low_rank_.reset();
+    return blended;
 }
 
 } // namespace eintrain::automatic

@@ -43,7 +43,8 @@ private:
     std::vector<SparseRoute> sparse_;
     std::vector<KernelRoute> kernels_;
     std::optional<Judged> low_rank_;
-    bool low_rank_is_hopeless_ = false;
+    double blended_merit_ = 0; ///< of the last blend
+ bool low_rank_is_hopeless_ = false;
 };
 
 /// Shares that sum to 1, for the blend of candidates whose misses cancel best.

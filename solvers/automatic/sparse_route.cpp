@@ -26,7 +26,8 @@ public:
         // The values are rounded, and so are the sums.
         Vector rounding;
         rounding(n) = columns_.roots()(n) * 4e-16 * abs(rows.values(n)) * exp(frame.log_slopes(rows)(n));
-        floor_ = std::pow(norm(rounding) + 4e-15 * norm(columns_.targets()) + 1e-100, 2);
+        evenness_ = std::min(1.0, KNOB("EV", 1.5) * real(rows.size()) / double(sum(n, pow(columns_.roots()(n), 4))));
+ floor_ = std::pow(norm(rounding) + 4e-15 * norm(columns_.targets()) + 1e-100, 2);
     }
 
     bool is_exact(const Fit& fit) const { return fit.squares <= floor_; }
@@ -71,7 +72,7 @@ public:
                 const double worth = std::pow(fit.coefficients.data()[place], 2) / (2 * variances.data()[place] * noise);
                 chance += term_prices[place] * std::min(1.0, KNOB("CH", 4) * term_prices[place] / worth);
             }
-            fit.optimism = std::exp(std::min(KNOB("OP", 1.3) * chance / spare, 14.0));
+            fit.optimism = std::exp(std::min(KNOB("OP", 1.2) * chance / (spare * evenness_), 14.0));
         }
         fit.risk = std::sqrt(std::max(fit.squares, floor_) * real(rows_.size())) / spare * fit.optimism;
         return fit;
@@ -136,21 +137,30 @@ public:
                 function.factors[coordinate].array()(degree, place) = 1;
             }
         }
-        const Cholesky factor(fit.gram);
-        Vector unseen({rows_.size()});
-        columns_.in_runs(fit.terms, [&](const Matrix& design, std::size_t first) {
-            const auto part = range(n, first, first + design.extent(1));
-            Matrix whitened;
-            whitened(n, t) = design(t, n);
-            whitened = factor.whiten_rows(std::move(whitened));
-            unseen(part) = fit.optimism * fit.residual(part) / columns_.roots()(part) /
-                           map([](double leverage) { return std::max(1 - leverage, 1e-3); }, whitened(n, t) * whitened(n, t));
-        });
+        const auto factor = std::make_shared<const Cholesky>(fit.gram);
+        const Vector& roots = columns_.roots();
+        Vector spare;
+        spare(n) = map([](double leverage) { return std::max(1 - leverage, 1e-3); }, columns_.leverages(fit.terms, *factor)(n));
+        Vector unseen;
+        unseen(n) = fit.optimism * fit.residual(n) / (roots(n) * spare(n));
         function.error = norm(unseen) / std::sqrt(real(rows_.size()));
-        unseen(n) = frame_.targets(rows_)(n) - unseen(n);
+        unseen(n) = columns_.targets()(n) / roots(n) - unseen(n);
         Vector misses;
-        misses(n) = rows_.values(n) - frame_.values(unseen, frame_.amplitudes(rows_.points), function.error)(n);
-        return {frame_.link.bend == 0 ? "sparse" : "warped sparse", std::move(function), std::move(misses), std::sqrt(real(count) / real(rows_.size()))};
+        misses(n) = rows_.values(n) - frame_.values(unseen, function.error)(n);
+
+        const double noise = fit.optimism * std::sqrt(std::max(fit.squares, floor_) / std::max(real(rows_.size()) - real(count), 0.1));
+        const double typical_weight = sum(n, pow(roots(n), 4)) / real(rows_.size());
+        Vector spreads;
+        spreads(n) = noise / (roots(n) * sqrt(spare(n)));
+        const Uncertainty uncertainty{
+            [=, terms = fit.terms, function = std::make_shared<const Products>(function)](const Matrix& points) {
+                const Vector ones({points.extent(1)}, 1.0);
+                Vector deviations;
+                deviations(n) = noise * sqrt(1 / typical_weight + Columns(function->frame, {{}, points, ones, ones}, ones).leverages(terms, *factor)(n));
+                return function->frame.deviations(function->polynomial(points), deviations, function->error);
+            },
+            frame_.deviations(unseen, spreads, function.error)};
+        return {frame_.link.bend == 0 ? "sparse" : "warped sparse", std::move(function), std::move(misses), uncertainty, std::sqrt(real(count) / real(rows_.size()))};
     }
 
 private:
@@ -158,6 +168,7 @@ private:
     const Rows& rows_;
     Columns columns_;
     double floor_;
+ double evenness_; ///< of the weights: with few heavy rows, chance has less to fit
 };
 
 void SparseRoute::search(const Rows& rows, std::size_t most, Progress& progress) {

@@ -23,6 +23,10 @@ struct TangentFit::Tangent {
     std::vector<Dictionary> dictionaries;
     Vector entries; ///< of the unknowns
     Vector precisions;
+    std::vector<std::size_t> inputs;
+
+    /// Calls `work(jacobian(unknown, point), first)` on runs of points, each scaled by its root.
+    void in_runs(const Matrix& points, const Vector& roots, const std::function<void(const Matrix&, std::size_t)>& work) const;
 };
 
 struct TangentFit::Normal {
@@ -109,7 +113,7 @@ auto TangentFit::tangent() const -> Tangent {
     Surrogate wide{fit_.inputs, resized(fit_.train, sizes)};
     wide.train.move_centre(sizes.size() - 1);
     wide.train = round(std::move(wide.train), {.tolerance = 1e-15}); // ends at site 0
-    Tangent space{.dictionaries = wide.dictionaries(rows_.laws)};
+    Tangent space{.dictionaries = wide.dictionaries(rows_.laws), .inputs = fit_.inputs};
     std::vector<double> entries;
     std::vector<double> precisions;
     Vector singular({1}, 1.0);
@@ -133,31 +137,31 @@ auto TangentFit::tangent() const -> Tangent {
     return space;
 }
 
-void TangentFit::in_runs(const Tangent& space, const std::function<void(const Matrix&, std::size_t)>& work) const {
+void TangentFit::Tangent::in_runs(const Matrix& points, const Vector& roots, const std::function<void(const Matrix&, std::size_t)>& work) const {
     constexpr std::size_t length = 768;
-    const std::size_t order = space.sites.size();
+    const std::size_t order = sites.size();
     std::vector<Matrix> functions(order);
     std::vector<Matrix> rights(order);
     Matrix jacobian;
     Matrix block;
-    for (std::size_t first = 0; first < rows_.size(); first += length) {
-        const std::size_t count = std::min(length, rows_.size() - first);
+    for (std::size_t first = 0; first < roots.size(); first += length) {
+        const std::size_t count = std::min(length, roots.size() - first);
         rights.back() = Matrix({1, count}, 1.0);
         for (std::size_t site = order; site-- > 0;) {
-            functions[site] = space.dictionaries[site](column(transposed(rows_.points), fit_.inputs[site], first, count));
+            functions[site] = dictionaries[site](column(transposed(points), inputs[site], first, count));
             if (site > 0) {
-                rights[site - 1](l, n) = space.sites[site].right(l, e, r) * functions[site](e, n) * rights[site](r, n);
+                rights[site - 1](l, n) = sites[site].right(l, e, r) * functions[site](e, n) * rights[site](r, n);
             }
         }
-        if (jacobian.extent(1) != count) { jacobian = Matrix({space.entries.size(), count}); }
+        if (jacobian.extent(1) != count) { jacobian = Matrix({entries.size(), count}); }
         Matrix left({1, count});
-        left(at(0), n) = roots_(range(n, first, first + count));
+        left(at(0), n) = roots(range(n, first, first + count));
         for (std::size_t site = 0, row = 0; site < order; ++site) {
             block(l * e * r, n) = left(l, n) * functions[site](e, n) * rights[site](r, n);
-            for (const std::size_t entry : space.sites[site].free) {
+            for (const std::size_t entry : sites[site].free) {
                 jacobian(at(row++), n) = block(at(entry), n);
             }
-            left(r, n) = left(l, n) * functions[site](e, n) * space.sites[site].left(l, e, r);
+            left(r, n) = left(l, n) * functions[site](e, n) * sites[site].left(l, e, r);
         }
         work(jacobian, first);
     }
@@ -166,8 +170,7 @@ void TangentFit::in_runs(const Tangent& space, const std::function<void(const Ma
 auto TangentFit::normal_equations(const Tangent& space) const -> Normal {
     Normal normal{Matrix({space.entries.size(), space.entries.size()})};
     normal.descent(s) = -space.precisions(s) * space.entries(s);
-    in_runs(space, [&](const Matrix& jacobian, std::size_t first) {
-        normal.gram(s, t) += jacobian(s, n) * jacobian(t, n);
+    space.in_runs(rows_.points, roots_, [&](const Matrix& jacobian, std::size_t first) { normal.gram(s, t) += jacobian(s, n) * jacobian(t, n);
         normal.descent(s) += jacobian(s, n) * residual_(range(n, first, first + jacobian.extent(1)));
     });
     normal.gram(s, s) = (1 + 1e-13) * normal.gram(s, s) + space.precisions(s);
@@ -244,21 +247,30 @@ bool TangentFit::step() {
     return true;
 }
 
-Vector TangentFit::misses() const {
-    const Tangent space = tangent();
-    const Cholesky factor(normal_equations(space).gram);
-    Vector misses({rows_.size()}, std::numeric_limits<double>::infinity());
-    in_runs(space, [&](const Matrix& jacobian, std::size_t first) {
-        if (factor.definite()) {
-            const auto part = range(n, first, first + jacobian.extent(1));
-            Matrix whitened;
-            whitened(n, s) = jacobian(s, n);
-            whitened = factor.whiten_rows(std::move(whitened));
-            misses(part) = residual_(part) / roots_(part) /
-                           map([](double leverage) { return std::max(1 - leverage, 1e-3); }, whitened(n, s) * whitened(n, s));
-        }
-    });
-    return misses;
+Judged TangentFit::judged() const {
+    const auto space = std::make_shared<const Tangent>(tangent());
+    const auto factor = std::make_shared<const Cholesky>(normal_equations(*space).gram);
+    if (!factor->definite()) {
+        return {fit_, std::numeric_limits<double>::infinity(), std::numeric_limits<double>::infinity()};
+    }
+    const auto leverages = [space, factor](const Matrix& points, const Vector& roots) {
+        Vector all(roots.shape());
+        space->in_runs(points, roots, [&](const Matrix& jacobian, std::size_t first) { all(range(n, first, first + jacobian.extent(1))) = leverages_of(jacobian, *factor)(n); });
+        return all;
+    };
+    Vector spare;
+    spare(n) = map([](double leverage) { return std::max(1 - leverage, 1e-3); }, leverages(rows_.points, roots_)(n));
+    Vector misses;
+    misses(n) = residual_(n) / (roots_(n) * spare(n));
+    const Vector weights = judging_weights(rows_.weights);
+    Judged result{fit_, weighted_norm(weights, misses), merit_of(weights, misses), "low rank"};
+    result.uncertainty.at_rows(n) = sqrt(noise_ / spare(n)) / roots_(n);
+    result.uncertainty.at = [leverages, noise = noise_, typical_weight = double(sum(n, pow(roots_(n), 4))) / real(rows_.size())](const Matrix& points) {
+        Vector deviations;
+        deviations(n) = sqrt(noise * (1 / typical_weight + leverages(points, Vector({points.extent(1)}, 1.0))(n)));
+        return deviations;
+    };
+    return result;
 }
 
 TensorTrain TangentFit::widened(std::size_t max_rank) const {

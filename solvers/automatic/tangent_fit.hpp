@@ -2,7 +2,7 @@
 // Near the limit of what the rows can tell, it converges in tens of steps where ALS takes thousands.
 #pragma once
 
-#include "distil.hpp"
+#include "low_rank.hpp"
 
 #include <eintrain/solvers/stopping.hpp>
 
@@ -18,8 +18,8 @@ public:
     const TensorTrain& train() const { return fit_.train; }
     Score score() const { return score_; }
 
-    /// The errors on each row if it had not been seen.
-    Vector misses() const;
+    /// The train, judged by its errors on each row if that had not been seen.
+    Judged judged() const;
 
     /// The train with one more direction at the bonds where the residual gains most from one.
     TensorTrain widened(std::size_t max_rank) const;
@@ -31,7 +31,7 @@ private:
 
     Tangent tangent() const;
     Normal normal_equations(const Tangent& space) const;
-    void in_runs(const Tangent& space, const std::function<void(const Matrix&, std::size_t)>& work) const;
+    
     TensorTrain moved(const Tangent& space, const Vector& step, double length) const;
     Vector residual_of(const TensorTrain& train) const;
 

@@ -118,6 +118,12 @@ void Columns::in_runs(const std::vector<Term>& terms, const std::function<void(c
     }
 }
 
+Vector Columns::leverages(const std::vector<Term>& terms, const Cholesky& factor) const {
+    Vector all(roots_.shape());
+    in_runs(terms, [&](const Matrix& design, std::size_t first) { all(range(n, first, first + design.extent(1))) = leverages_of(design, factor)(n); });
+    return all;
+}
+
 std::vector<Term> Columns::promising(const std::vector<Term>& stems, const std::vector<Term>& active,
                                      std::size_t least_degree, const Vector& residual, std::size_t count) const {
     std::vector<Term> factors;

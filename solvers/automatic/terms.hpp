@@ -48,6 +48,9 @@ public:
     /// Calls `work(design(term, row), first)` on runs of rows.
     void in_runs(const std::vector<Term>& terms, const std::function<void(const Matrix&, std::size_t)>& work) const;
 
+    /// At each row, given the factor of the terms' Gram matrix.
+    Vector leverages(const std::vector<Term>& terms, const Cholesky& factor) const;
+
     /// The `count` inactive terms, each a stem times one more factor, that best match a residual for their price.
     std::vector<Term> promising(const std::vector<Term>& stems, const std::vector<Term>& active,
                                 std::size_t least_degree, const Vector& residual, std::size_t count) const;

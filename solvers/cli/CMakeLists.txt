@@ -1,7 +1,15 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(eintrain_cli delimited.cpp fit_command.cpp main.cpp predict_command.cpp stats_command.cpp table.cpp)
+# The readers of tables are a library of their own, for the tests.
+file(GLOB sources CONFIGURE_DEPENDS ../tables/*.cpp)
+add_library(eintrain_tables STATIC ${sources})
+eintrain_options(eintrain_tables)
+target_link_libraries(eintrain_tables PUBLIC eintrain::eintrain)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(eintrain_cli ${sources})
 eintrain_options(eintrain_cli)
 set_target_properties(eintrain_cli PROPERTIES OUTPUT_NAME eintrain)
-target_compile_definitions(eintrain_cli PRIVATE EINTRAIN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(eintrain_cli PRIVATE eintrain::eintrain CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS EINTRAIN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(eintrain_cli PRIVATE eintrain_tables CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_precompile_headers(eintrain_cli PRIVATE <eintrain/dsl.hpp>)

@@ -1,18 +1,24 @@
 // The commands, after their arguments have been parsed.
 #pragma once
 
+#include <eintrain/solvers/analysis.hpp>
 #include <eintrain/solvers/fit.hpp>
 
 namespace eintrain::cli {
 
+using Words = std::vector<std::string>;
+
 struct FitCommand {
     std::string table;
     std::string model;
-    std::vector<std::string> targets;
+    Words targets;
+    Words inputs;
+    Words ignored;
     std::optional<std::string> weight;
-    std::vector<std::string> ignored;
-    std::vector<std::string> laws;
-    ModelOptions options;
+    Words laws;
+    std::optional<std::string> start;
+    std::size_t threads = 1;
+ ModelOptions options;
 
     void run() const;
 };
@@ -20,6 +26,8 @@ struct FitCommand {
 struct PredictCommand {
     std::string model;
     std::string table;
+    bool interval = false;
+    bool gradient = false;
 
     void run() const;
 };
@@ -27,17 +35,46 @@ struct PredictCommand {
 struct StatsCommand {
     std::string model;
     bool json = false;
+    bool pairs = false;
+    std::vector<double> quantiles;
+    std::vector<double> levels;
+    Draws draws;
 
     void run() const;
 };
 
-/// Writes to standard output, and throws if that fails.
-void write_output(std::string_view text);
+struct ReduceCommand {
+    std::string model;
+    std::string result;
+    Words fixed;
+    Words kept;
 
-/// Writes one line to standard error. Control characters, which a file may have brought, become blanks.
-void write_note(std::string text);
+    void run() const;
+};
 
-/// An output's name, or "y1", "y2", … if it has none.
-std::string output_name(const Model& model, std::size_t position);
+struct SampleCommand {
+    std::optional<std::string> model;
+    std::optional<std::size_t> degree;
+    std::optional<std::size_t> inputs;
+    Words laws;
+    Draws draws{.count = 100};
+
+    void run() const;
+};
+
+struct ExportCommand {
+    std::string model;
+    std::optional<std::string> file;
+    std::string function = "eintrain_model";
+
+    void run() const;
+};
+
+struct ReportCommand {
+    std::string model;
+    std::string page;
+
+    void run() const;
+};
 
 } // namespace eintrain::cli

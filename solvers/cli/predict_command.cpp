@@ -1,28 +1,26 @@
 #include "commands.hpp"
-#include "table.hpp"
+#include "output.hpp"
+#include "words.hpp"
 
-#include <boost/algorithm/string/replace.hpp>
-#include <fmt/format.h>
+#include <unistd.h>
 
 namespace eintrain::cli {
 namespace {
 
+using namespace indices;
+
 /// By name if both sides have names. Otherwise the table has just the inputs, or the columns of the fit.
 std::vector<std::size_t> input_columns(const Model& model, const Table& table) {
-    const bool by_name = !table.names.empty() && std::ranges::none_of(model.inputs, [](const Input& input) {
-        return input.name.empty();
-    });
+    const bool by_name = !table.names.empty() && std::ranges::none_of(model.inputs, [](const Input& input) { return input.name.empty(); });
+    const bool just_inputs = table.columns == model.inputs.size();
     std::vector<std::size_t> columns;
     for (const Input& input : model.inputs) {
-        std::optional<std::size_t> column =
-            table.columns() == model.inputs.size() ? columns.size() : input.column - 1;
+        std::optional<std::size_t> column = just_inputs ? columns.size() : input.column - 1;
         if (by_name) {
             column = table.named(input.name);
-        } else if (table.columns() != model.inputs.size() &&
-                   (table.columns() > model.columns || table.columns() < model.inputs.back().column ||
-                    *column >= table.columns())) {
-            detail::fail("{} has {} columns, but the model has {} inputs, from a table of {} columns",
-                         table.source, table.columns(), model.inputs.size(), model.columns);
+            column = column ? column : table.named("'" + input.name); // as `sample` guards it
+        } else if (!just_inputs && (table.columns > model.columns || *column >= table.columns)) {
+            detail::fail("{} has {} columns, but the model has {} inputs, from a table of {} columns", table.source, table.columns, model.inputs.size(), model.columns);
         }
         if (!column) {
             detail::fail("{} has no column \"{}\", which the model needs", table.source, input.name);
@@ -32,38 +30,72 @@ std::vector<std::size_t> input_columns(const Model& model, const Table& table) {
     return columns;
 }
 
-/// A name stays text: a spreadsheet would run one that starts like a formula.
-std::string csv_field(std::string name) {
-    if (name.find_first_of("=+-@\t\r") == 0) {
-        name.insert(0, "'");
+/// For each output: its value, then the ends of its interval, then its derivatives.
+std::vector<std::string> header_for(const Model& model, const PredictCommand& command) {
+    std::vector<std::string> names;
+    for (std::size_t output = 0; output < model.outputs.size(); ++output) {
+        const std::string name = names.emplace_back(output_name(model, output));
+        if (command.interval) {
+            names.insert(names.end(), {name + "_lower", name + "_upper"});
+        }
+        for (std::size_t input = 0; input < model.inputs.size() && command.gradient; ++input) {
+            names.push_back(fmt::format("d{}/d{}", name, input_name(model, input)));
+        }
     }
-    return name.find_first_of(",;\"\t\r\n") == std::string::npos
-               ? name
-               : '"' + boost::replace_all_copy(name, "\"", "\"\"") + '"';
+    return names;
+}
+
+Tensor<double, 2> rows_for(const Model& model, const Points& points, const PredictCommand& command, std::size_t columns) {
+    const Tensor<double, 2> values = model.predict(points);
+    const std::size_t each = columns / model.outputs.size();
+    Tensor<double, 3> cells({values.extent(0), values.extent(1), each});
+    cells(n, o, at(0)) = values(n, o);
+    if (command.interval) {
+        const Tensor<double, 2> widths = model.half_widths(points);
+        cells(n, o, at(1)) = values(n, o) - widths(n, o);
+        cells(n, o, at(2)) = values(n, o) + widths(n, o);
+    }
+    if (command.gradient) {
+        cells(n, o, range(i, each - model.inputs.size(), each)) = gradients(model, points)(n, o, i);
+    }
+    return reshaped(std::move(cells), std::array{values.extent(0), columns});
 }
 
 } // namespace
 
 void PredictCommand::run() const {
     const Model fitted = Model::load(model);
-    const Table data = read_table(table);
-    const Tensor<double, 2> points = data.take(input_columns(fitted, data));
-    const Tensor<double, 2> values = fitted.predict(points);
-    const std::size_t outputs = fitted.outputs.size();
-    std::string text;
-    for (std::size_t position = 0; position < outputs; ++position) {
-        check_finite(column(values, position), "the prediction, far outside the model's range,");
-        text += csv_field(output_name(fitted, position)) + (position + 1 < outputs ? "," : "\n");
+    const std::unique_ptr<Table> data = open_table(table);
+    const std::vector<std::size_t> columns = input_columns(fitted, *data);
+    const std::vector<std::string> header = header_for(fitted, *this);
+    const std::size_t block = std::clamp<std::size_t>(400'000 / (header.size() + columns.size()), 16, 16384);
+    std::size_t rows = 0;
+    std::size_t outside = 0;
+    {
+        ProgressLine line;
+        for (bool first = true;; first = false) {
+            const Tensor<double, 2> points = data->read(columns, block);
+            const Tensor<double, 2> cells = rows_for(fitted, points, *this, header.size());
+            if (const auto bad = std::ranges::find_if_not(cells.values(), [](double cell) { return std::isfinite(cell); }); bad != cells.values().end()) {
+                detail::fail("row {} is so far outside the model's laws that its prediction is not finite", rows + (bad - cells.values().begin()) / header.size() + 1);
+            }
+            if (first) {
+                write_header(header);
+            }
+            if (points.extent(0) == 0) {
+                break;
+            }
+            write_rows(cells);
+            rows += points.extent(0);
+            outside += fitted.extrapolated(points);
+            if (isatty(STDOUT_FILENO) == 0) {
+                line.show(fmt::format("{} rows", rows));
+            }
+        }
     }
-    for (std::size_t place = 0; place < values.size(); ++place) {
-        fmt::format_to(std::back_inserter(text), "{}{}", values.data()[place],
-                       (place + 1) % outputs == 0 ? '\n' : ',');
-    }
-    write_output(text);
-    if (const std::size_t outside = fitted.extrapolated(points); outside > 0) {
-        write_note(
-            fmt::format("{} of {} rows lie outside the range of the model's laws, and were extrapolated",
-                        outside, points.extent(0)));
+    std::ranges::for_each(data->notes, write_note);
+    if (outside > 0) {
+        write_note(fmt::format("{} of {} rows lie outside the range of the model's laws, and were extrapolated", outside, rows));
     }
 }
 

@@ -195,8 +195,7 @@ Design optimal_design(const std::vector<Law>& laws, std::size_t degree, const Dr
 Design optimal_design(const Model& model, const Draws& draws) {
     constexpr double plain_share = 0.2;
     model.check();
-    std::vector<Law> laws;
-    std::ranges::transform(model.inputs, std::back_inserter(laws), &Input::law);
+    const std::vector<Law> laws = model.laws();
     std::vector<std::vector<LineSampler>> lines(model.bases.size());
     std::vector<std::pair<std::size_t, Frames>> trains;
     for (std::size_t place = 0; const Basis& basis : model.bases) {

@@ -24,8 +24,7 @@ Distribution::Distribution(const Model& model, const Draws& draws) : outputs_(mo
     if (draws.count < 1 || draws.count > most_points) {
         detail::fail("a distribution needs from 1 to {} points, not {}", most_points, draws.count);
     }
-    std::vector<Law> laws;
-    std::ranges::transform(model.inputs, std::back_inserter(laws), &Input::law);
+    const std::vector<Law> laws = model.laws();
     std::ranges::transform(model.bases, std::back_inserter(trains_), [&](const Basis& basis) { return Tensor<double, 2>({basis.trains.size(), draws.count}); });
     std::mt19937_64 seeds(draws.seed);
     for (std::size_t first = 0; first < draws.count; first += chunk) {

@@ -12,6 +12,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr int version = 2;
 constexpr int max_nesting = 16;
+constexpr std::size_t most_bytes = std::size_t{1} << 31U;
 constexpr std::size_t max_bond = std::size_t{1} << 16U;
 
 /// The enumerator of that name, among those up to `last`.
@@ -60,14 +61,9 @@ template <class Core>
 Json core_json(const Core& core) {
     Json json{{"shape", core.shape()}};
     if constexpr (Core::storage == Storage::blocks) {
-        const Pattern& pattern = core.pattern();
-        Json& blocks = json["blocks"] = Json::array();
-        for (std::size_t k = 0; k < pattern.pieces(); ++k) {
-            blocks.push_back({pattern.begin(k, 0), pattern.begin(k, 1), pattern.begin(k, 2),
-                              pattern.extent(k, 0), pattern.extent(k, 1), pattern.extent(k, 2)});
-        }
-    }
-    json["values"] = std::vector(core.values().begin(), core.values().end());
+        json["blocks"] = detail::blocks_of(core);
+}
+json["values"] = std::vector(core.values().begin(), core.values().end());
     return json;
 }
 
@@ -238,13 +234,19 @@ Model Model::load(const std::filesystem::path& path) {
     if (!file) {
         detail::fail("cannot open {}: {}", path.string(), std::generic_category().message(errno));
     }
+    if (std::error_code error; std::filesystem::is_regular_file(path, error) && std::filesystem::file_size(path, error) > most_bytes) {
+        detail::fail("cannot read the model {}: it is past the limit of {} GiB", path.string(), most_bytes >> 30U);
+    }
+    return load(file, path.string());
+}
+
+Model Model::load(std::istream& stream, std::string_view source) {
     try {
-        return read_model(file);
+        return read_model(stream);
     } catch (const Json::parse_error& error) {
-        detail::fail("cannot read the model {}: it is cut short, or not JSON, at byte {}", path.string(),
-                     error.byte);
+        detail::fail("cannot read the model {}: it is cut short, or not JSON, at byte {}", source, error.byte);
     } catch (const std::exception& error) {
-        detail::fail("cannot read the model {}: {}", path.string(), error.what());
+        detail::fail("cannot read the model {}: {}", source, error.what());
     }
 }
 

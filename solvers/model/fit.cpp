@@ -9,7 +9,7 @@ namespace {
 using namespace indices;
 
 void check_options(const Points& points, const MatrixView& values, const ModelOptions& options) {
-    constexpr std::size_t most_inputs = 2000;
+    
     const auto [rows, inputs] = points.shape();
     if (rows == 0 || inputs == 0 || values.extent(0) != rows || values.extent(1) == 0) {
         detail::fail("a fit needs a point, an input and values for each point; it got {} × {} points and {} × {} values", rows, inputs, values.extent(0), values.extent(1));

@@ -71,6 +71,12 @@ std::vector<std::size_t> Basis::ranks() const {
     return sizes;
 }
 
+std::vector<Law> Model::laws() const {
+    std::vector<Law> all;
+    std::ranges::transform(inputs, std::back_inserter(all), &Input::law);
+    return all;
+}
+
 void Model::check() const {
     if (inputs.empty() || outputs.empty()) {
         detail::fail("a model needs an input and an output");
@@ -187,6 +193,22 @@ Tensor<double, 2> detail::mixing(const Model& model, std::size_t basis) {
         }
     }
     return matrix;
+}
+
+std::vector<std::array<std::size_t, 6>> detail::blocks_of(const Tensor<double, 3>& core) {
+    return {{0, 0, 0, core.extent(0), core.extent(1), core.extent(2)}};
+}
+
+std::vector<std::array<std::size_t, 6>> detail::blocks_of(const BlockTensor<double, 3>& core) {
+    const Pattern& pattern = core.pattern();
+    std::vector<std::array<std::size_t, 6>> blocks(pattern.pieces());
+    for (std::size_t block = 0; block < blocks.size(); ++block) {
+        for (std::size_t mode = 0; mode < 3; ++mode) {
+            blocks[block][mode] = pattern.begin(block, mode);
+            blocks[block][3 + mode] = pattern.extent(block, mode);
+        }
+    }
+    return blocks;
 }
 
 std::vector<Tensor<double, 3>> detail::dense_cores(const Cores& train) {

@@ -17,7 +17,7 @@ TEST_CASE("constant values and constant inputs") {
             const Model model = fit(table.points, Vector({60}, level), {.method = method, .degree = 2});
             CHECK(distance(model.predict(table.test_points), Tensor<double, 2>({300, 1}, level)) <=
                   1e-10 * level);
-            CHECK_FALSE(model.outputs[0].q2);
+            CHECK_FALSE(model.outputs[0].fit.q2);
         }
     }
 }
@@ -32,7 +32,7 @@ TEST_CASE("one input, and one to three samples") {
             const Model model =
                 fit(table.points, table.values, {.method = method, .laws = {Law::uniform(), Law::uniform()}});
             CHECK(table.error(model) < 0.6);
-            CHECK_FALSE(model.outputs[0].estimated_error);
+            CHECK_FALSE(model.outputs[0].fit.estimated_error);
         }
     }
 }
@@ -64,7 +64,7 @@ TEST_CASE("an outlier of weight 0, the rows' order and the values' scale change 
         weights(at(0)) = 0;
         const Model spoiled = fit(points, values, {.method = method, .degree = 3, .weights = weights});
         CHECK(distance(spoiled.predict(table.test_points), clean.predict(table.test_points)) == 0);
-        CHECK(spoiled.outputs[0].estimated_error == clean.outputs[0].estimated_error);
+        CHECK(spoiled.outputs[0].fit.estimated_error == clean.outputs[0].fit.estimated_error);
 
         for (const double scale : {1e150, 1e-150}) {
             testing::Problem scaled = table;
@@ -88,7 +88,7 @@ TEST_CASE("the estimate tracks the error when every row comes twice, and is near
         points(k * n, i) = twice(k) * noise.points(n, i);
         values(k * n) = twice(k) * noise.values(n);
         const Model model = fit(points, values, {.method = method, .degree = 3});
-        CHECK(std::abs(model.outputs[0].estimated_error.value() - 1) < 0.25);
+        CHECK(std::abs(model.outputs[0].fit.estimated_error.value() - 1) < 0.25);
         CHECK(noise.error(model) < 1.3);
     }
 }
@@ -97,9 +97,10 @@ TEST_CASE("a narrow normal law far from 0") {
     std::mt19937_64 engine(0);
     Tensor<double, 2> points({100, 1});
     std::ranges::generate(points.values(), [&] { return std::normal_distribution(10.0, 0.1)(engine); });
-    const Model model = fit(points, column(points, 0), {.laws = {Law::normal(10, 0.1)}, .degree = 6});
-    const auto& core = std::get<0>(model.outputs[0].trains[0])[0];
-    CHECK(std::abs(norm(core(l, range(e, 1, 7), r)) - 0.1) < 1e-10); // the standard deviation
+    for (const Method method : {Method::automatic, Method::als}) {
+        const Model model = fit(points, column(points, 0), {.method = method, .laws = {Law::normal(10, 0.1)}, .degree = 6});
+        CHECK(std::abs(std::sqrt(moments(model)[0].variance) - 0.1) < 1e-10);
+    }
 }
 
 TEST_CASE("bad rows are named") {
@@ -123,8 +124,8 @@ TEST_CASE("a model's file gives the same bits back, and a damaged one a clear er
         model.save(path);
         const Model loaded = Model::load(path);
         CHECK(distance(loaded.predict(table.test_points), model.predict(table.test_points)) == 0);
-        CHECK(loaded.outputs[0].parameters() == model.outputs[0].parameters());
-        CHECK(loaded.outputs[0].estimated_error == model.outputs[0].estimated_error);
+        CHECK(loaded.bases[0].parameters() == model.bases[0].parameters());
+        CHECK(loaded.outputs[0].fit.estimated_error == model.outputs[0].fit.estimated_error);
     }
     std::filesystem::resize_file(path, std::filesystem::file_size(path) / 2);
     CHECK_THROWS_WITH(Model::load(path), says("cut short"));

@@ -38,6 +38,14 @@ constexpr bool is_fused_elementwise(const Formula& formula) {
     return nested && sums_nothing(formula);
 }
 
+constexpr bool is_arithmetic(const Formula& formula) {
+    bool plain = true;
+    for (const Node& node : formula.nodes) {
+        plain = plain && node.kind != NodeKind::function && !node.scalar.complex;
+    }
+    return plain;
+}
+
 /// The indices of the loops around a node.
 constexpr IndexSet loops_around(const Formula& formula, int id) {
     IndexSet loops = formula.kept();
@@ -61,6 +69,11 @@ public:
 
     [[gnu::always_inline]] static void run(const Call& call) {
         DirectNest nest(call, nodes);
+        if constexpr (elementwise && is_arithmetic(formula) && indices > 0) {
+            if (nest.has_unit_strides(nodes)) {
+                return nest.run_in_vectors();
+            }
+        }
         nest.loop<F.nodes[Formula::target].free>([&nest] { nest.store(); });
     }
 
@@ -129,6 +142,37 @@ private:
                     stride_along(formula, F.nodes[Id], index, call.layouts, extents_);
             }
         }
+    }
+
+    /// Whether the innermost loop is long and contiguous in all its operands.
+    template <int... Ids>
+    [[gnu::always_inline]] bool has_unit_strides(std::integer_sequence<int, Ids...> /*ids*/) {
+        const auto is_unit = [this](const Node& node) {
+            return !node.is_leaf() || !contains(node.free, indices - 1) || strides_[node.argument][indices - 1] == 1;
+        };
+        return extents_[indices - 1] >= 16 && (is_unit(F.nodes[Ids]) && ...);
+    }
+
+    /// At -O2, GCC vectorises only a loop that needs neither a check for overlap nor a remainder.
+    [[gnu::always_inline]] void run_in_vectors() {
+        constexpr int inner = indices - 1;
+        const Size whole = extents_[inner] & -16;
+#pragma GCC unroll 16
+        for (auto& strides : strides_) {
+            strides[inner] = 1; // as they are, or unused; now the compiler knows
+        }
+        loop<F.nodes[Formula::target].free & ~only(inner)>([&]() __attribute__((always_inline)) {
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+            for (Size position = 0; position < whole; ++position) {
+                position_[inner] = position;
+                store();
+            }
+            for (position_[inner] = whole; position_[inner] < extents_[inner]; ++position_[inner]) {
+                store();
+            }
+        });
     }
 
     template <IndexSet Indices>

@@ -12,6 +12,8 @@ enum class Method : unsigned char { automatic, als, salsa, block, block_sum, blo
 /// The name on the command line: "auto", "als", "block-sum", …
 std::string_view name(Method method);
 
+inline constexpr std::size_t most_inputs = 2000;
+
 struct ModelOptions {
     Method method = Method::automatic;
 

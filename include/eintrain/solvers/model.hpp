@@ -4,6 +4,7 @@
 #include <eintrain/formats/evaluate.hpp>
 
 #include <filesystem>
+#include <istream>
 #include <string>
 #include <variant>
 
@@ -71,6 +72,9 @@ struct Model {
     std::vector<Output> outputs;
     std::size_t columns = 0; ///< of the table that it was fitted to
 
+    /// The law of each input.
+ std::vector<Law> laws() const;
+
     /// Throws unless the parts fit together and all numbers are finite.
     void check() const;
 
@@ -93,7 +97,9 @@ struct Model {
     /// Writes JSON, exact to the bit. The old file stays whole until the new one is complete.
     void save(const std::filesystem::path& path) const;
 
+    /// Reads a file of this or any earlier version. Throws, naming the cause, if it is damaged.
     static Model load(const std::filesystem::path& path);
+    static Model load(std::istream& stream, std::string_view source);
 };
 
 namespace detail {
@@ -106,6 +112,10 @@ Tensor<double, 2> mixing(const Model& model, std::size_t basis);
 
 /// A train of a basis, with dense cores.
 std::vector<Tensor<double, 3>> dense_cores(const Cores& train);
+
+/// The three begins and three extents of each block that a core stores.
+std::vector<std::array<std::size_t, 6>> blocks_of(const Tensor<double, 3>& core);
+std::vector<std::array<std::size_t, 6>> blocks_of(const BlockTensor<double, 3>& core);
 
 /// Writes beside the file, and renames. A link is followed, and a device or pipe is written to directly.
 void replace_file(const std::filesystem::path& path, std::string_view text);

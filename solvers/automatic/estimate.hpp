@@ -1,0 +1,50 @@
+// The error estimate and the intervals, from rows that a whole search has run without.
+//
+// A few dozen misses are too few to show the rare points that make up most of a squared error. So each miss
+// is divided by what that search expected to miss there, and these ratios scale what the final fit expects.
+#pragma once
+
+#include "outputs.hpp"
+
+namespace eintrain::automatic {
+
+class Estimate {
+public:
+    Estimate(const Model& model, const Prepared& table, const MatrixView& values) : model_(model), table_(table), values_(values), checks_(values.extent(1)) {}
+
+    /// Checks a fit at points that it has not seen.
+    void add(const Fitted& fitted, const std::vector<std::size_t>& points);
+
+    /// Writes what follows for the final fit into the record of each output.
+    void conclude(const Fitted& fitted, std::span<Output> outputs) const;
+
+    /// A row, or a point at which a miss is expected.
+    struct Check {
+        double prediction;
+        double remoteness;
+        double weight;
+        double expected; ///< the size of the miss, up to a factor
+        double miss = 0;
+    };
+
+private:
+    /// For each output, at points (point, input).
+    std::vector<std::vector<Check>> checks_at(const Fitted& fitted, const Matrix& points, const Vector& weights, const Vector& expected) const;
+
+    const Model& model_;
+    const Prepared& table_;
+    MatrixView values_;
+    std::vector<std::vector<Check>> checks_;
+};
+
+/// At most so many entries, evenly spaced, with the first and the last.
+template <class T>
+std::vector<T> thinned(const std::vector<T>& all, std::size_t most) {
+    std::vector<T> some(std::min(most, all.size()));
+    for (std::size_t place = 0; place < some.size(); ++place) {
+        some[place] = all[place * (all.size() - 1) / std::max<std::size_t>(some.size() - 1, 1)];
+    }
+    return some;
+}
+
+} // namespace eintrain::automatic
