@@ -49,7 +49,8 @@ void detail::check_weights(const VectorView& weights, std::size_t count) {
     }
 }
 
-std::vector<std::size_t> detail::rows_to_use(const Points& points, const VectorView& weights, std::optional<std::uint64_t> seed) {
+std::vector<std::size_t> detail::rows_to_use(const Points& points, const VectorView& weights,
+                                             std::optional<std::uint64_t> seed) {
     std::vector<std::size_t> rows;
     for (std::size_t row = 0; row < points.extent(0); ++row) {
         if (weights.extent(0) == 0 || weights[row] > 0) {

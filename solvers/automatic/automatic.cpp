@@ -1,17 +1,12 @@
 // The whole search runs without some rows, which then measure its error. They choose nothing.
 #include "automatic.hpp"
 #include "estimate.hpp"
-#include "knob.hpp"
 
 #include <numeric>
 
 namespace eintrain::automatic {
 
-
-
 namespace {
-
-
 
 /// How many points a fold holds out, and how many folds it takes to have enough of them.
 struct Folds {
@@ -21,14 +16,17 @@ struct Folds {
     Folds(std::size_t points, bool field) {
         constexpr std::size_t fewest_points = 5;
         if (points >= fewest_points) {
-            size = std::clamp<std::size_t>(points / (field ? 6 : KNOB("FS", 8)), 1, 4000);
-            count = field ? 1 : std::min((static_cast<std::size_t>(KNOB("HELD", 60)) + size - 1) / size, std::min<std::size_t>(points / size, 8));
+            size = std::clamp<std::size_t>(points / (field ? 6 : 8), 1, 4000);
+            count = field ? 1 : std::min((60 + size - 1) / size, std::min<std::size_t>(points / size, 8));
         }
     }
 };
 
-void fit_basis(Model& model, const Prepared& table, const MatrixView& values, const FitRecord& blank, const ModelOptions& options, const FitOptions& limits) {
-    const SearchOptions search_options{{std::min(options.degree.value_or(95), Dictionary::max_size) + 1, options.rank.value_or(Bounds{}.max_rank)}, options.fit.seed};
+void fit_basis(Model& model, const Prepared& table, const MatrixView& values, const FitRecord& blank,
+               const ModelOptions& options, const FitOptions& limits) {
+    const SearchOptions search_options{{std::min(options.degree.value_or(95), Dictionary::max_size) + 1,
+                                        options.rank.value_or(Bounds{}.max_rank)},
+                                       options.fit.seed};
     const Folds folds(table.size(), values.extent(1) > 1);
     std::vector<std::size_t> points(table.size());
     std::iota(points.begin(), points.end(), 0);
@@ -67,7 +65,8 @@ void fit_basis(Model& model, const Prepared& table, const MatrixView& values, co
         fold(other, number);
     }
     for (std::size_t place = 0; place < values.extent(1); ++place) {
-        const auto row = fitted->mixing.values().subspan(place * fitted->mixing.extent(1), fitted->mixing.extent(1));
+        const auto row =
+            fitted->mixing.values().subspan(place * fitted->mixing.extent(1), fitted->mixing.extent(1));
         record.history = place < most_separate_outputs ? history : std::vector<double>{};
         model.outputs.push_back({"", model.bases.size(), {row.begin(), row.end()}, record});
     }
@@ -77,7 +76,8 @@ void fit_basis(Model& model, const Prepared& table, const MatrixView& values, co
 
 } // namespace
 
-void fit_outputs(Model& model, const Prepared& table, const MatrixView& values, const FitRecord& blank, const ModelOptions& options) {
+void fit_outputs(Model& model, const Prepared& table, const MatrixView& values, const FitRecord& blank,
+                 const ModelOptions& options) {
     const std::size_t outputs = values.extent(1);
     if (outputs > most_separate_outputs) {
         return fit_basis(model, table, values, blank, options, options.fit);
@@ -87,7 +87,8 @@ void fit_outputs(Model& model, const Prepared& table, const MatrixView& values, 
         FitOptions limits = options.fit;
         limits.stop.seconds = std::max(0.0, limits.stop.seconds - clock.seconds()) / real(outputs - output);
         const VectorView own = column(values, output);
-        fit_basis(model, table, MatrixView(own.data(), {own.extent(0), 1}, {own.stride(0), 1}), blank, options, limits);
+        fit_basis(model, table, MatrixView(own.data(), {own.extent(0), 1}, {own.stride(0), 1}), blank,
+                  options, limits);
     }
 }
 

@@ -1,10 +1,7 @@
 #include "distil.hpp"
-#include "knob.hpp"
 
 #include <eintrain/formats/algebra.hpp>
 #include <eintrain/formats/evaluate.hpp>
-
-#include <ranges>
 
 namespace eintrain::automatic {
 
@@ -18,8 +15,8 @@ struct Projection {
     Vector roots; ///< of the weights
     Matrix functions;
 
-    Projection(const Law& law, std::size_t size, std::size_t spare) {
-        Quadrature rule = law.quadrature(size + spare);
+    Projection(const Law& law, std::size_t size) {
+        Quadrature rule = law.quadrature(size);
         nodes = std::move(rule.points);
         roots(n) = sqrt(rule.weights(n));
         functions(e, n) = Dictionary::orthonormal(size, law)(nodes)(e, n) * roots(n);
@@ -31,17 +28,18 @@ std::size_t needed_size(const Blend& function, const Rows& rows, std::size_t inp
                         double tolerance, std::size_t max_size) {
     const std::vector<bool> none(rows.inputs());
     for (std::size_t tried = 12;; tried *= 2) {
-        const Projection projection(rows.laws[input], tried, 0);
+        const Projection projection(rows.laws[input], tried);
         Matrix coefficients;
-        coefficients(e, r) = projection.functions(e, n) * projection.roots(n) *
-                             function(Grid{Matrix({rows.inputs(), 1}), projection.nodes, through, input, none})(at(0), n, r) /
-                             std::sqrt(real(through.extent(1)));
+        coefficients(e, r) =
+            projection.functions(e, n) * projection.roots(n) *
+            function(Grid{Matrix({rows.inputs(), 1}), projection.nodes, through, input, none})(at(0), n, r) /
+            std::sqrt(real(through.extent(1)));
         const double negligible = std::max(tolerance, 1e-15 * real(tried) * norm(coefficients));
         std::size_t size = tried;
         while (size > 1 && norm(coefficients(range(e, size - 1, tried), r)) <= negligible) {
             --size;
         }
-         if (size + 3 <= tried || tried >= max_size) {
+        if (size + 3 <= tried || tried >= max_size) {
             return std::min(size, max_size);
         }
     }
@@ -55,13 +53,14 @@ std::vector<std::size_t> telling_rows(const Matrix& basis) {
     Vector sizes;
     Vector pivot;
     Vector along;
-    for (std::size_t step = 0; chosen.size() < std::min<std::size_t>(count, KNOB("OV", 2) * rank + 4); ++step) {
+    for (std::size_t step = 0; chosen.size() < std::min<std::size_t>(count, 2 * rank + 4); ++step) {
         if (step % rank == 0) {
             rest(k, s) = basis(s, k);
             sizes(s) = rest(k, s) * rest(k, s);
             std::ranges::for_each(chosen, [&](std::size_t row) { sizes.data()[row] = -1e300; });
         }
-        const auto row = static_cast<std::size_t>(std::ranges::max_element(sizes.values()) - sizes.values().begin());
+        const auto row =
+            static_cast<std::size_t>(std::ranges::max_element(sizes.values()) - sizes.values().begin());
         chosen.push_back(row);
         pivot(k) = rest(k, at(row)) / (norm(rest(k, at(row))) + 1e-150);
         along(s) = pivot(k) * rest(k, s);
@@ -75,7 +74,9 @@ std::vector<std::size_t> telling_rows(const Matrix& basis) {
 /// The leading left singular vectors, down to an absolute tolerance.
 Tensor<double, 3> leading_basis(const Tensor<double, 3>& samples, double tolerance, std::size_t max_rank) {
     const double size = norm(samples);
-    return svd(samples(l, e, r), (l * e) | r, {.tolerance = size > 0 ? std::clamp(tolerance / size, 4e-15, 1.0) : 1, .max_rank = max_rank}).left;
+    return svd(samples(l, e, r), (l * e) | r,
+               {.tolerance = size > 0 ? std::clamp(tolerance / size, 4e-15, 1.0) : 1, .max_rank = max_rank})
+        .left;
 }
 
 /// Points (input, point) for the inputs on one side of a bond, at which its basis is well conditioned.
@@ -89,13 +90,14 @@ struct Pivots {
         Matrix wider;
         wider(h * n, r) = basis(h, l) * projection.functions(e, n) * core(l, e, r);
         const std::vector<std::size_t> chosen = telling_rows(wider);
-        Pivots ahead{Matrix({points.extent(0), chosen.size()}), Matrix({chosen.size(), core.extent(2)}), Vector({chosen.size()})};
+        Pivots ahead{Matrix({points.extent(0), chosen.size()}), Matrix({chosen.size(), core.extent(2)}),
+                     Vector({chosen.size()})};
         for (std::size_t place = 0; place < chosen.size(); ++place) {
             const std::size_t old = chosen[place] / projection.nodes.size();
             const std::size_t node = chosen[place] % projection.nodes.size();
             ahead.points(i, at(place)) = points(i, at(old));
             ahead.points.array()(input, place) = projection.nodes.data()[node];
-            const double length = norm(wider(at(chosen[place]), r)) + KNOB("HY", 0.01);
+            const double length = norm(wider(at(chosen[place]), r)) + 0.01;
             ahead.basis(at(place), r) = wider(at(chosen[place]), r) / length;
             ahead.gains.data()[place] = gains.data()[old] * projection.roots.data()[node] / length;
         }
@@ -110,15 +112,17 @@ struct Mode {
 
 /// The left part of the train is known as an orthonormal basis, at its pivots. At each site, the function is
 /// projected on that basis times the dictionary, for some tails, and an SVD gives the next basis. The tails
-/// are random, and those of `pivots` too if a sweep came the other way before. It leaves its own pivots there.
+/// are random, and those of `pivots` too if a sweep came the other way before. It leaves its own pivots
+/// there.
 TensorTrain sweep(const Blend& function, const Rows& rows, const std::vector<Mode>& modes, double tolerance,
                   std::size_t max_rank, std::vector<Pivots>& pivots, std::mt19937_64& engine) {
     Grid grid{.before = std::vector<bool>(rows.inputs(), true)};
     std::ranges::for_each(modes, [&](const Mode& mode) { grid.before[mode.input] = false; });
-    const std::vector<Pivots> earlier = std::exchange(pivots, {{probes(rows, 1, engine), Matrix({1, 1}, 1.0), Vector({1}, 1.0)}});
+    const std::vector<Pivots> earlier =
+        std::exchange(pivots, {{probes(rows, 1, engine), Matrix({1, 1}, 1.0), Vector({1}, 1.0)}});
     std::vector<Tensor<double, 3>> cores;
     for (std::size_t site = 0; site < modes.size(); ++site) {
-        const Projection projection(rows.laws[modes[site].input], modes[site].size, 0);
+        const Projection projection(rows.laws[modes[site].input], modes[site].size);
         const auto& [heads, basis, gains] = pivots.back();
         grid = {heads, projection.nodes, {}, modes[site].input, std::move(grid.before)};
         const Matrix project = lstsq(basis(h, l), h | l, diag(gains)(h, g));
@@ -128,7 +132,9 @@ TensorTrain sweep(const Blend& function, const Rows& rows, const std::vector<Mod
             grid.tails = std::move(tails);
             Tensor<double, 3> more({samples.extent(0), samples.extent(1), known + weights.size()});
             more(l, e, range(r, 0, known)) = samples(l, e, r);
-            more(l, e, range(r, known, more.extent(2))) = project(l, h) * projection.functions(e, n) * projection.roots(n) * function(grid)(h, n, r) * weights(r);
+            more(l, e, range(r, known, more.extent(2))) = project(l, h) * projection.functions(e, n) *
+                                                          projection.roots(n) * function(grid)(h, n, r) *
+                                                          weights(r);
             samples = std::move(more);
         };
         if (site + 1 == modes.size()) {
@@ -136,22 +142,22 @@ TensorTrain sweep(const Blend& function, const Rows& rows, const std::vector<Mod
             cores.push_back(std::move(samples));
             break;
         }
-        std::size_t tails = KNOB("TL", 2.5) * basis.extent(1) + 24;
+        std::size_t tails = 5 * basis.extent(1) / 2 + 24;
         if (!earlier.empty()) {
             const Pivots& ahead = earlier[modes.size() - 1 - site];
             Vector weights;
-            weights(r) = std::sqrt(real(ahead.basis.extent(1))) * KNOB("TW", 1) * ahead.gains(r);
+            weights(r) = std::sqrt(real(ahead.basis.extent(1))) * ahead.gains(r);
             add_tails(ahead.points, weights);
             tails = std::max(tails, weights.size() + 24);
         }
         // More are drawn until they are well above the rank.
         Tensor<double, 3> core;
         while (samples.extent(2) < tails) {
-            add_tails(probes(rows, tails - samples.extent(2), engine), Vector({tails - samples.extent(2)}, 1.0));
+            add_tails(probes(rows, tails - samples.extent(2), engine),
+                      Vector({tails - samples.extent(2)}, 1.0));
             core = leading_basis(samples, tolerance * std::sqrt(real(tails)), max_rank);
             tails = tails >= 2 * core.extent(2) + 12 ? tails : 3 * core.extent(2) + 24;
         }
-        TRACE(2, "    site {} size {} rank {} tails {}", site, modes[site].size, core.extent(2), tails);
         pivots.push_back(pivots.back().next(grid.input, projection, core));
         grid.before[grid.input] = true;
         cores.push_back(std::move(core));
@@ -190,12 +196,14 @@ Matrix probes(const Rows& rows, std::size_t count, std::mt19937_64& engine) {
     return points;
 }
 
-Surrogate distil(const Blend& function, const Rows& rows, const Distillation& wanted, std::mt19937_64& engine) {
+Surrogate distil(const Blend& function, const Rows& rows, const Distillation& wanted,
+                 std::mt19937_64& engine) {
     const Matrix through = probes(rows, 32, engine);
     std::vector<Mode> modes;
     for (const std::size_t input : wanted.order) {
-        const double share = KNOB("DS", 0.2) * wanted.tolerance / std::sqrt(real(rows.inputs()));
-        if (const std::size_t size = needed_size(function, rows, input, through, share, wanted.max_size); size > 1) {
+        const double share = 0.2 * wanted.tolerance / std::sqrt(real(rows.inputs()));
+        if (const std::size_t size = needed_size(function, rows, input, through, share, wanted.max_size);
+            size > 1) {
             modes.push_back({input, size});
         }
     }
@@ -205,27 +213,28 @@ Surrogate distil(const Blend& function, const Rows& rows, const Distillation& wa
     // A sweep takes about 5 · rank² values for each function, so a limit on its work is one on the ranks.
     double functions = 0;
     std::ranges::for_each(modes, [&](const Mode& mode) { functions += real(mode.size); });
-    const auto affordable = static_cast<std::size_t>(std::sqrt(KNOB("WORK", 1e10) / (5 * functions * (function.work() + 500))));
+    const auto affordable =
+        static_cast<std::size_t>(std::sqrt(1e10 / (5 * functions * (function.work() + 500))));
     const std::size_t max_rank = std::min(wanted.max_rank, std::max<std::size_t>(affordable, 16));
     const Matrix checks = probes(rows, 1000, engine);
     const Vector truth = function(checks);
     std::optional<Surrogate> best;
     double least = std::numeric_limits<double>::infinity();
-    double tolerance = KNOB("DT", 0.5) * wanted.tolerance / std::sqrt(real(modes.size()));
+    double tolerance = 0.5 * wanted.tolerance / std::sqrt(real(modes.size()));
     std::vector<Pivots> pivots;
- const std::size_t first_input = modes.front().input;
+    const std::size_t first_input = modes.front().input;
     for (int attempt = 0; attempt < 4; ++attempt) {
         Surrogate found{{}, sweep(function, rows, modes, tolerance, max_rank, pivots, engine)};
         std::ranges::transform(modes, std::back_inserter(found.inputs), &Mode::input);
         const double miss = norm(found(rows.laws, checks)(n) - truth(n)) / std::sqrt(real(truth.size()));
-        TRACE(1, "  distil attempt {} miss/tol {:.2f} rank {} parameters {}", attempt, miss / wanted.tolerance, modes.size() > 1 ? std::ranges::max(found.train.ranks()) : 1, found.train.parameters());
         const bool gained = miss < 0.7 * least;
- const bool capped = std::ranges::count(found.train.ranks(), max_rank) > 0;
+        const bool capped = std::ranges::count(found.train.ranks(), max_rank) > 0;
         if (!best || miss < least) {
             best = std::move(found);
             least = miss;
         }
-        if (least <= 2 * wanted.tolerance + 1e-14 * norm(best->train) || !gained || (capped && miss > 8 * wanted.tolerance)) {
+        if (least <= 2 * wanted.tolerance + 1e-14 * norm(best->train) || !gained ||
+            (capped && miss > 8 * wanted.tolerance)) {
             break;
         }
         // Random tails miss rare regions, which the pivots of this sweep have found.
@@ -237,12 +246,14 @@ Surrogate distil(const Blend& function, const Rows& rows, const Distillation& wa
     }
     if (best->inputs.front() != first_input) {
         std::vector<Tensor<double, 3>> mirrored;
-        std::ranges::transform(best->train.cores() | std::views::reverse, std::back_inserter(mirrored), [](const auto& core) { return facing(core, Direction::left); });
+        std::transform(best->train.cores().rbegin(), best->train.cores().rend(), std::back_inserter(mirrored),
+                       [](const auto& core) { return facing(core, Direction::left); });
         std::ranges::reverse(best->inputs);
         best->train = TensorTrain(std::move(mirrored));
     }
     const double size = norm(best->train);
-    best->train = round(std::move(best->train), {.tolerance = size > 0 ? std::min(0.5 * wanted.tolerance / size, 0.5) : 0});
+    best->train = round(std::move(best->train),
+                        {.tolerance = size > 0 ? std::min(0.5 * wanted.tolerance / size, 0.5) : 0});
     return std::move(*best);
 }
 

@@ -28,9 +28,11 @@ struct Distillation {
     std::size_t max_rank;
 };
 
-Surrogate distil(const Blend& function, const Rows& rows, const Distillation& wanted, std::mt19937_64& engine);
+Surrogate distil(const Blend& function, const Rows& rows, const Distillation& wanted,
+                 std::mt19937_64& engine);
 
 /// An order of the inputs that keeps those together that interact by more than the tolerance.
-std::vector<std::size_t> input_order(const Blend& function, const Rows& rows, double tolerance, std::mt19937_64& engine);
+std::vector<std::size_t> input_order(const Blend& function, const Rows& rows, double tolerance,
+                                     std::mt19937_64& engine);
 
 } // namespace eintrain::automatic

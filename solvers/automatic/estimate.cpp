@@ -1,5 +1,4 @@
 #include "estimate.hpp"
-#include "knob.hpp"
 
 #include <numeric>
 
@@ -18,7 +17,7 @@ Vector field_of(const std::vector<Check>& checks, double Check::*member) {
 
 /// The interval that holds nine tenths of the misses `expected` times `ratios`, at the typical points.
 Interval interval_for(const std::vector<Check>& typical, const Vector& ratios, const Vector& ratio_weights) {
-    const double covered = KNOB("COV", 0.9);
+    constexpr double covered = 0.905;
     const Vector weights = judging_weights(field_of(typical, &Check::weight));
     const Vector predictions = field_of(typical, &Check::prediction);
     const double floor = 0.1 * double(weights(n) * abs(predictions(n)));
@@ -40,12 +39,16 @@ Interval interval_for(const std::vector<Check>& typical, const Vector& ratios, c
     }
     // Each ratio meets some of the points.
     std::vector<std::pair<double, double>> misses;
-    const std::size_t count = std::max({scores.size(), ratios.size(), std::min<std::size_t>(scores.size() * ratios.size(), 4000)});
+    const std::size_t count =
+        std::max({scores.size(), ratios.size(), std::min<std::size_t>(scores.size() * ratios.size(), 4000)});
     double total = 0;
     for (std::size_t pair = 0; pair < count; ++pair) {
         const std::size_t point = pair % scores.size();
         const std::size_t ratio = (pair + pair / std::lcm(scores.size(), ratios.size())) % ratios.size();
-        total += misses.emplace_back(scores.data()[point] * std::abs(ratios.data()[ratio]), weights.data()[point] * ratio_weights.data()[ratio]).second;
+        total += misses
+                     .emplace_back(scores.data()[point] * std::abs(ratios.data()[ratio]),
+                                   weights.data()[point] * ratio_weights.data()[ratio])
+                     .second;
     }
     std::ranges::sort(misses);
     for (double share = 0; const auto& [miss, weight] : misses) {
@@ -57,7 +60,8 @@ Interval interval_for(const std::vector<Check>& typical, const Vector& ratios, c
 
 } // namespace
 
-auto Estimate::checks_at(const Fitted& fitted, const Matrix& points, const Vector& weights, const Vector& expected) const -> std::vector<std::vector<Check>> {
+auto Estimate::checks_at(const Fitted& fitted, const Matrix& points, const Vector& weights,
+                         const Vector& expected) const -> std::vector<std::vector<Check>> {
     Matrix predictions;
     predictions(o, n) = fitted.mixing(o, t) * fitted.basis(points)(t, n);
     const Vector remoteness = Model{model_.inputs, {{fitted.basis.inputs}}}.remoteness(points, 0);
@@ -65,7 +69,8 @@ auto Estimate::checks_at(const Fitted& fitted, const Matrix& points, const Vecto
     for (std::size_t output = 0; output < checks.size(); ++output) {
         for (std::size_t point = 0; point < weights.size(); ++point) {
             // Values are of size 1 here, and none is known better than to rounding.
-            checks[output].push_back({predictions.array()(output, point), remoteness.data()[point], weights.data()[point], expected.data()[point] + 1e-15});
+            checks[output].push_back({predictions.array()(output, point), remoteness.data()[point],
+                                      weights.data()[point], expected.data()[point] + 1e-15});
         }
     }
     return checks;
@@ -73,7 +78,8 @@ auto Estimate::checks_at(const Fitted& fitted, const Matrix& points, const Vecto
 
 void Estimate::add(const Fitted& fitted, const std::vector<std::size_t>& points) {
     const Rows held_out = table_.rows(points);
-    const Vector expected = fitted.uncertainty.at ? fitted.uncertainty.at(held_out.points) : Vector({points.size()}, 1.0);
+    const Vector expected =
+        fitted.uncertainty.at ? fitted.uncertainty.at(held_out.points) : Vector({points.size()}, 1.0);
     const auto found = checks_at(fitted, table_.points_at(points), held_out.weights, expected);
     for (std::size_t output = 0; output < checks_.size(); ++output) {
         for (std::size_t point = 0; point < points.size(); ++point) {
@@ -97,21 +103,26 @@ void Estimate::conclude(const Fitted& fitted, std::span<Output> outputs) const {
     if (!fitted.uncertainty.at) {
         typical = checks_;
     } else if (const auto points = table_.typical_points(model_, typical_count)) {
-        typical = checks_at(fitted, points->second, Vector({typical_count}, 1.0), fitted.uncertainty.at(points->first));
+        typical = checks_at(fitted, points->second, Vector({typical_count}, 1.0),
+                            fitted.uncertainty.at(points->first));
         size = norm(field_of(typical[0], &Check::prediction)) / std::sqrt(real(typical_count));
     } else {
         std::vector<std::size_t> first(std::min(fitted.uncertainty.at_rows.size(), typical_count));
         std::iota(first.begin(), first.end(), 0);
-        typical = checks_at(fitted, table_.points_at(first), table_.rows(first).weights, fitted.uncertainty.at_rows);
+        typical = checks_at(fitted, table_.points_at(first), table_.rows(first).weights,
+                            fitted.uncertainty.at_rows);
     }
     for (std::size_t output = 0; output < outputs.size(); ++output) {
         const std::vector<Check>& checks = checks_[output];
-        const Vector weights = tempered(field_of(checks, &Check::weight), std::min(KNOB("EE", 0.25) * real(checks.size()), 20.0));
+        const Vector weights =
+            tempered(field_of(checks, &Check::weight), std::min(0.25 * real(checks.size()), 20.0));
         Vector ratios;
         ratios(n) = field_of(checks, &Check::miss)(n) / field_of(checks, &Check::expected)(n);
         const double miss = norm(n, sqrt(weights(n)) * ratios(n)) *
-                            weighted_norm(judging_weights(field_of(typical[output], &Check::weight)), field_of(typical[output], &Check::expected));
-        const double norm_of_values = size > 0 ? std::hypot(size, miss) : table_.norm_of(column(values_, output));
+                            weighted_norm(judging_weights(field_of(typical[output], &Check::weight)),
+                                          field_of(typical[output], &Check::expected));
+        const double norm_of_values =
+            size > 0 ? std::hypot(size, miss) : table_.norm_of(column(values_, output));
         if (FitRecord& record = outputs[output].fit; std::isfinite(miss)) {
             record.estimated_error = norm_of_values > 0 ? miss / norm_of_values : miss;
             record.interval = interval_for(typical[output], ratios, weights);

@@ -10,7 +10,8 @@ namespace eintrain::automatic {
 
 class Estimate {
 public:
-    Estimate(const Model& model, const Prepared& table, const MatrixView& values) : model_(model), table_(table), values_(values), checks_(values.extent(1)) {}
+    Estimate(const Model& model, const Prepared& table, const MatrixView& values)
+        : model_(model), table_(table), values_(values), checks_(values.extent(1)) {}
 
     /// Checks a fit at points that it has not seen.
     void add(const Fitted& fitted, const std::vector<std::size_t>& points);
@@ -29,7 +30,8 @@ public:
 
 private:
     /// For each output, at points (point, input).
-    std::vector<std::vector<Check>> checks_at(const Fitted& fitted, const Matrix& points, const Vector& weights, const Vector& expected) const;
+    std::vector<std::vector<Check>> checks_at(const Fitted& fitted, const Matrix& points,
+                                              const Vector& weights, const Vector& expected) const;
 
     const Model& model_;
     const Prepared& table_;

@@ -1,58 +1,45 @@
-// The kernel route: the least ‖·‖_ω fit, with ω and its frame learned by Newton's method on the evidence.
+// The evidence of the values under a product kernel, and its derivatives in the hyperparameters.
 #pragma once
 
+#include "frame.hpp"
 #include "hyperparameters.hpp"
 #include "product_kernel.hpp"
-#include "products.hpp"
-#include "progress.hpp"
 
 namespace eintrain::automatic {
 
-class KernelRoute {
-public:
-    /// Starts with one length scale for each input, and the logarithm of the values if so asked.
-    KernelRoute(const Rows& rows, bool logarithm);
+/// A kernel fit at some hyperparameters.
+struct Evidence {
+    Frame frame;
+    std::vector<Vector> positions; ///< each coordinate at the rows
+    Vector targets;
+    KernelFit fit;
+    double log_slopes;
 
-    /// Each of these gives the model more freedom.
-    void free_degrees();
-    void free_link();
-    void free_inputs();
-    void add_ridge(const Rows& rows);
-
-    /// Interactions of high order look like noise, and can hide it. This moves to where noise explains the misses.
-    void assume_noise();
-
-    /// Takes at most so many steps. The rows may be more than last time.
-    void learn(const Rows& rows, std::size_t steps, Progress& progress);
-
-    /// −log of the posterior density after `learn`.
-    double cost() const { return cost_; }
-
-    /// The fit that `learn` ended with.
-    const Candidate& candidate() const { return *candidate_; }
-
-    /// Its frame, in which an input has only the constant if the rows cannot tell its effect from none.
-    Frame frame_without_idle_inputs() const;
-
-    /// The fit to more rows than can be learned from, with the same hyperparameters.
-    Candidate extended(const Rows& rows) const;
-
-    private:
-    struct State;
-    struct Newton;
-
-    std::optional<State> evaluate(const Rows& rows, const Hyperparameters& parameters) const;
-    Newton linearise(const Rows& rows, const State& state);
-    Candidate conclude(const Rows& rows, const State& state, const Vector& precision) const;
-
-    Frame frame_;
-    Hyperparameters parameters_;
-    std::vector<std::size_t> sizes_; ///< of each coordinate's dictionary
-    double resolution_ = 0;          ///< functions of less variance are left out
-    double cost_ = 0;
- double scale_ = 1; ///< of the kernel
-    Matrix gradients_; ///< (input, row) of the fitted function
-    std::optional<Candidate> candidate_;
+    double cost() const { return fit.cost() - log_slopes; } ///< without the prior
+    std::vector<std::size_t> sizes() const;                 ///< of the dictionaries
 };
+
+/// The cost's gradient, and the average information in place of its Hessian.
+struct Newton {
+    std::vector<std::size_t> free; ///< the parameters that have an effect
+    Vector gradient;
+    Matrix information;
+    Vector prior;     ///< precisions
+    Matrix pulls;     ///< (parameter, row): information = pulls K⁻¹ pullsᵀ
+    Vector precision; ///< the diagonal of K⁻¹
+    Matrix gradients; ///< (input, row) of the fitted function
+    Matrix effects;   ///< see `KernelFit::integrate_out`
+};
+
+/// The variances of the first `sizes` functions of each coordinate.
+std::vector<ProductKernel::Mode> spectra(const Hyperparameters& parameters,
+                                         const std::vector<std::size_t>& sizes, std::size_t inputs);
+
+/// Each dictionary grows a little from `sizes`, or shrinks, to the functions of more variance than
+/// `resolution`. Nothing if the kernel is singular or overflows.
+std::optional<Evidence> evidence_of(const Rows& rows, const Frame& start, const Hyperparameters& parameters,
+                                    const std::vector<std::size_t>& sizes, double resolution);
+
+Newton linearise(const Rows& rows, const Evidence& state, const Hyperparameters& parameters);
 
 } // namespace eintrain::automatic

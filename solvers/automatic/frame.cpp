@@ -1,14 +1,16 @@
 #include "frame.hpp"
 
-
 namespace eintrain::automatic {
 
 using namespace indices;
 
+constexpr std::size_t most_functions = 48;
+
 Vector Coordinate::operator()(const VectorView& arguments) const {
     Vector values;
     if (direction.size() > 0) {
-        values(n) = map([](double z) { return 1 - 2 / (std::exp(2 * z) + 1); }, arguments(n)); // a quicker tanh
+        values(n) =
+            map([](double z) { return 1 - 2 / (std::exp(2 * z) + 1); }, arguments(n)); // a quicker tanh
     } else if (bend != 0) {
         values(n) = map(Warp{.bend = bend}, arguments(n));
     } else {
@@ -18,7 +20,7 @@ Vector Coordinate::operator()(const VectorView& arguments) const {
 }
 
 Frame::Frame(const Rows& rows) {
-    constexpr std::size_t most_functions = 48;
+
     centre(i) = sum(n, rows.points(i, n)) / real(rows.size());
     spread(i) = sqrt(sum(n, pow(rows.points(i, n) - centre(i), 2)) / real(rows.size()) + 1e-12);
     for (std::size_t input = 0; input < rows.inputs(); ++input) {
@@ -32,8 +34,12 @@ Frame::Frame(const Rows& rows) {
     link = low < high ? Warp{low, high} : Warp{low - 1, high + 1};
 }
 
-void Frame::cover(const Vector& values) {
-    const auto [least, most] = std::ranges::minmax(values.values());
+void Frame::cover(const Rows& rows) {
+    for (std::size_t input = 0; input < inputs(); ++input) {
+        Coordinate& own = coordinates[input];
+        own.most = own.idle ? 1 : std::max(own.most, rows.levels(input, most_functions));
+    }
+    const auto [least, most] = std::ranges::minmax(rows.values.values());
     const double low = std::min(least, link.low);
     const double high = std::max(most, link.high);
     if (std::abs(link.bend) > 1e-3) {

@@ -12,6 +12,7 @@ struct Coordinate {
     std::size_t most = 1;     ///< functions that the rows can tell apart
     double bend = 0;          ///< of an input's warp
     Vector direction;         ///< a ridge is tanh(direction · (x − centre))
+    bool idle = false;        ///< then it keeps its one function
 
     /// From an input's value, or from the sum under a ridge's tanh.
     Vector operator()(const VectorView& arguments) const;
@@ -29,12 +30,11 @@ struct Frame {
 
     std::size_t inputs() const { return centre.size(); }
 
-    /// Widens the link's range to these values, and keeps its pole if it can.
-    void cover(const Vector& values);
+    /// Takes in more rows: the link keeps its pole if it can, and inputs may show more levels.
+    void cover(const Rows& rows);
 
     /// A coordinate at points (input, point).
     Vector coordinate(std::size_t position, const Matrix& points) const;
-    
 
     /// What the polynomial should be at the rows, and the logarithm of its slope in their values.
     Vector targets(const Rows& rows) const;

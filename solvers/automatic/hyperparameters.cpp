@@ -1,5 +1,4 @@
 #include "hyperparameters.hpp"
-#include "knob.hpp"
 
 namespace eintrain::automatic {
 
@@ -30,12 +29,13 @@ double Hyperparameter::profile(std::size_t degree, bool joint) const {
 
 double Hyperparameter::stride() const {
     if (role == Role::decay || role == Role::factorial || role == Role::scale) {
-        return KNOB("S1", 2);
+        return 2;
     }
-    return role <= Role::noise ? KNOB("S2", 4) : 1;
+    return role <= Role::noise ? 4 : 1;
 }
 
-void Hyperparameters::add(Role role, double mean, double deviation, std::size_t coordinate, std::size_t index) {
+void Hyperparameters::add(Role role, double mean, double deviation, std::size_t coordinate,
+                          std::size_t index) {
     all.push_back({role, coordinate, index, mean, mean, deviation * deviation});
 }
 
@@ -44,7 +44,8 @@ void Hyperparameters::start_family(double deviation) {
 }
 
 void Hyperparameters::join(Role role, std::size_t coordinate, std::size_t index, double value) {
-    all.push_back({role, coordinate, index, value, 0, families_.back().variance + value * value / 4, families_.size() - 1});
+    all.push_back({role, coordinate, index, value, 0, families_.back().variance + value * value / 4,
+                   families_.size() - 1});
 }
 
 Hyperparameter* Hyperparameters::find(Role role) {
@@ -62,7 +63,7 @@ double Hyperparameters::cost() const {
 
 void Hyperparameters::update_priors(const std::vector<std::size_t>& members, const Vector& uncertainty) {
     // MacKay's update for the width of a Student prior, with the expected width as one more observation.
-    const double freedom = KNOB("NU", 3);
+    const double freedom = 3;
     std::vector<double> squares(families_.size());
     std::vector<double> determined(families_.size(), 1.0);
     for (std::size_t place = 0; place < members.size(); ++place) {
@@ -72,11 +73,13 @@ void Hyperparameters::update_priors(const std::vector<std::size_t>& members, con
         }
     }
     for (std::size_t family = 0; family < families_.size(); ++family) {
-        families_[family].variance = (squares[family] + KNOB("PS", 0.5) * families_[family].expected) / (determined[family] - 1 + KNOB("PS", 0.5));
+        families_[family].variance =
+            (squares[family] + 0.5 * families_[family].expected) / (determined[family] - 1 + 0.5);
     }
     for (std::size_t place = 0; place < members.size(); ++place) {
         if (Hyperparameter& own = all[members[place]]; own.family) {
-            own.variance = (freedom * families_[*own.family].variance + own.value * own.value + uncertainty.data()[place]) /
+            own.variance = (freedom * families_[*own.family].variance + own.value * own.value +
+                            uncertainty.data()[place]) /
                            (freedom + 1);
         }
     }

@@ -8,19 +8,19 @@ namespace eintrain::automatic {
 /// What a hyperparameter changes.
 enum class Role : unsigned char {
     // log ω⁻² of degree j is the sum of these parameters, each times the profile beside it.
-    level,        ///< 1
-    decay,        ///< j − 1
-    factorial,    ///< −log j!
-    algebraic,    ///< −log j
-    scale,        ///< j: a length scale
-    parity,       ///< ±½
-    single,       ///< 1 at one degree
-    interaction,  ///< 1, in the product alone
-    main_effect,  ///< 1, outside the product alone
+    level,       ///< 1
+    decay,       ///< j − 1
+    factorial,   ///< −log j!
+    algebraic,   ///< −log j
+    scale,       ///< j: a length scale
+    parity,      ///< ±½
+    single,      ///< 1 at one degree
+    interaction, ///< 1, in the product alone
+    main_effect, ///< 1, outside the product alone
 
-    constant,     ///< the variance of the mean
-    noise,        ///< the logarithm of its variance
-    weighting,    ///< the power of a row's weight that its noise falls with
+    constant,  ///< the variance of the mean
+    noise,     ///< the logarithm of its variance
+    weighting, ///< the power of a row's weight that its noise falls with
     link_bend,
     link_power,
     bend,
@@ -53,7 +53,8 @@ public:
     std::vector<Hyperparameter> all;
 
     /// One with a normal prior, at its mean.
-    void add(Role role, double mean, double deviation, std::size_t coordinate = all_inputs, std::size_t index = 0);
+    void add(Role role, double mean, double deviation, std::size_t coordinate = all_inputs,
+             std::size_t index = 0);
 
     /// Starts a family whose width is expected to be about `deviation`. `join` adds to the latest one.
     void start_family(double deviation);

@@ -10,7 +10,8 @@ using namespace indices;
 namespace {
 
 /// The mean square of the mixed difference in each pair of some inputs.
-Matrix interactions(const Blend& function, const Rows& rows, const std::vector<std::size_t>& inputs, std::mt19937_64& engine) {
+Matrix interactions(const Blend& function, const Rows& rows, const std::vector<std::size_t>& inputs,
+                    std::mt19937_64& engine) {
     constexpr int repeats = 4;
     const std::size_t count = inputs.size();
     Matrix squares({count, count});
@@ -19,7 +20,9 @@ Matrix interactions(const Blend& function, const Rows& rows, const std::vector<s
         // Point (i, j) has moved in both inputs, and the last point in none.
         Matrix points({rows.inputs(), count * (count + 1) / 2 + 1});
         points(i, n) += ends(i, at(0));
-        const auto place = [](std::size_t first, std::size_t second) { return first * (first + 1) / 2 + second; };
+        const auto place = [](std::size_t first, std::size_t second) {
+            return first * (first + 1) / 2 + second;
+        };
         for (std::size_t first = 0; first < count; ++first) {
             for (std::size_t second = 0; second <= first; ++second) {
                 for (const std::size_t input : {inputs[first], inputs[second]}) {
@@ -31,7 +34,8 @@ Matrix interactions(const Blend& function, const Rows& rows, const std::vector<s
         const std::span<const double> values = found.values();
         for (std::size_t first = 0; first < count; ++first) {
             for (std::size_t second = 0; second < first; ++second) {
-                const double mixed = values[place(first, second)] - values[place(first, first)] - values[place(second, second)] + values.back();
+                const double mixed = values[place(first, second)] - values[place(first, first)] -
+                                     values[place(second, second)] + values.back();
                 squares.array()(second, first) = squares.array()(first, second) += mixed * mixed / repeats;
             }
         }
@@ -79,7 +83,8 @@ std::vector<std::size_t> seriation(const Matrix& ties) {
 
 } // namespace
 
-std::vector<std::size_t> input_order(const Blend& function, const Rows& rows, double tolerance, std::mt19937_64& engine) {
+std::vector<std::size_t> input_order(const Blend& function, const Rows& rows, double tolerance,
+                                     std::mt19937_64& engine) {
     constexpr std::size_t most_to_order = 60;
     std::vector<std::size_t> used;
     std::vector<std::size_t> others;
@@ -91,8 +96,11 @@ std::vector<std::size_t> input_order(const Blend& function, const Rows& rows, do
     }
     if (used.size() > 2) {
         Matrix ties;
-        ties(i, j) = map([&](double squares) { return std::pow(std::log1p(squares / (tolerance * tolerance + 1e-200)), 2); },
-                         interactions(function, rows, used, engine)(i, j));
+        ties(i, j) = map(
+            [&](double squares) {
+                return std::pow(std::log1p(squares / (tolerance * tolerance + 1e-200)), 2);
+            },
+            interactions(function, rows, used, engine)(i, j));
         std::vector<std::size_t> order = seriation(ties);
         std::ranges::transform(order, order.begin(), [&](std::size_t place) { return used[place]; });
         used = std::move(order);

@@ -1,5 +1,4 @@
 #include "low_rank.hpp"
-#include "knob.hpp"
 #include "tangent_fit.hpp"
 
 #include <eintrain/formats/algebra.hpp>
@@ -19,12 +18,25 @@ TensorTrain coarsened(TensorTrain train, double tolerance) {
     std::vector<std::size_t> sizes = train.dimensions();
     for (std::size_t site = 0; site < train.order(); ++site) {
         train.move_centre(site);
-        while (sizes[site] > 1 && norm(train.core(site)(l, range(e, sizes[site] - 1, train.dimension(site)), r)) <
-                                      0.3 * tolerance / std::sqrt(real(train.order()))) {
+        while (sizes[site] > 1 &&
+               norm(train.core(site)(l, range(e, sizes[site] - 1, train.dimension(site)), r)) <
+                   0.3 * tolerance / std::sqrt(real(train.order()))) {
             --sizes[site];
         }
     }
     return resized(train, sizes);
+}
+
+/// A rounding that saves a fifth of the entries, if there is one not too far above the error.
+std::optional<TensorTrain> narrower(const TensorTrain& train, double error) {
+    for (const double factor : {4, 30, 300}) {
+        TensorTrain rounded =
+            round(train, {.tolerance = std::min(factor * error / (norm(train) + 1e-150), 0.3)});
+        if (real(rounded.parameters()) < 0.8 * real(train.parameters())) {
+            return rounded;
+        }
+    }
+    return std::nullopt;
 }
 
 /// Among many inputs, those that a rounding leaves constant are idle. Among few, they may yet show an effect.
@@ -45,11 +57,12 @@ Surrogate without_constant_modes(const Surrogate& fit) {
 
 } // namespace
 
-std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool coarsen, double rival, const Bounds& bounds, Progress& progress) {
+std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool coarsen, double rival,
+                                   const Bounds& bounds, Progress& progress) {
     const double size = weighted_norm(judging_weights(rows.weights), rows.values);
-    const std::size_t room = std::min(static_cast<std::size_t>(KNOB("ROOM", 0.7) * real(rows.size())), most_unknowns);
+    const std::size_t room = std::min(static_cast<std::size_t>(0.7 * real(rows.size())), most_unknowns);
     Surrogate fit = start.surrogate;
-    double error = KNOB("C0", 1) * start.error;
+    double error = start.error;
     while (coarsen && degrees_of_freedom(fit.train = coarsened(fit.train, error)) > room) {
         error = 1.5 * error + 1e-15 * size;
         if (!(error < 2 * size)) {
@@ -57,34 +70,42 @@ std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool c
         }
     }
     fit = without_constant_modes(fit);
- std::optional<Judged> best;
- bool narrowed = false;
-    for (std::size_t stage = 0, stale = 0; stale < KNOB("LST", 2) && stage < 20 && !progress.interruption(); ++stage) {
+    std::optional<Judged> best;
+    bool narrowed = false;
+    for (std::size_t stage = 0, stale = 0; stale < 2 && stage < 20 && !progress.interruption(); ++stage) {
         TangentFit steps(rows, fit, error, bounds.max_size);
-        const auto result = run(steps, {.max_sweeps = 40, .target = 1e-14, .patience = static_cast<std::size_t>(KNOB("PAT", 3)), .min_gain = rows.size() > 4 * most_unknowns ? 0.01 : 0.1, .cancelled = [&] { return progress.interruption().has_value(); }},
-                                [&](const SweepDone& done) { progress.step(done.score.merit(), done.ranks); });
+        const auto result =
+            run(steps,
+                {.max_sweeps = 40,
+                 .target = 1e-14,
+                 .patience = 3,
+                 .min_gain = rows.size() > 4 * most_unknowns ? 0.01 : 0.1,
+                 .cancelled = [&] { return progress.interruption().has_value(); }},
+                [&](const SweepDone& done) { progress.step(done.score.merit(), done.ranks); });
         if (result.best_sweep == 0) {
             break;
         }
         fit.train = result.train;
-        const TangentFit at_best(rows, fit, size * std::sqrt(result.score.loss * result.score.merit()), bounds.max_size);
+        const TangentFit at_best(rows, fit, size * std::sqrt(result.score.loss * result.score.merit()),
+                                 bounds.max_size);
         Judged found = at_best.judged();
- error = found.error;
-        TRACE(1, "  low rank stage {} steps {} dof {} rank {} gcv {:.2e} loo {:.2e} rival {:.2e}", stage, result.sweeps, degrees_of_freedom(fit.train), fit.inputs.size() > 1 ? std::ranges::max(fit.train.ranks()) : 1, result.score.merit(), error / size, rival / size);
-        error = std::max(error, size * result.score.merit());
+        error = std::max(found.error, size * result.score.merit());
         narrowed = narrowed && best && !(error < 0.5 * best->error);
- stale = !best || error < (rows.size() > 4 * most_unknowns ? 0.995 : 0.85) * best->error ? 0 : stale + (error > rival ? 2 : 1);
+        stale = !best || error < (rows.size() > 4 * most_unknowns ? 0.995 : 0.85) * best->error
+                    ? 0
+                    : stale + (error > rival ? 2 : 1);
         if (!best || error < best->error) {
             found.error = error;
- best = std::move(found);
+            best = std::move(found);
         }
         if (result.reason == StopReason::converged || error < 1e-13 * size || !std::isfinite(error)) {
             break;
         }
         // Directions at the level of the error are only in the way, and use up the rows.
-        const bool crowded = error > KNOB("CR", 2.5) * size * result.score.merit() || degrees_of_freedom(fit.train) > rows.size();
-        if (const TensorTrain leaner = coarsened(fit.train, KNOB("LE", 4) * error); crowded && leaner.ranks() != fit.train.ranks() && !narrowed) {
-            fit.train = leaner;
+        const bool crowded =
+            error > 2.5 * size * result.score.merit() || degrees_of_freedom(fit.train) > rows.size();
+        if (const auto leaner = crowded && !narrowed ? narrower(fit.train, error) : std::nullopt) {
+            fit.train = *leaner;
             narrowed = true;
             continue;
         }
@@ -92,7 +113,7 @@ std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool c
         if (degrees_of_freedom(fit.train) > std::min(2 * rows.size(), 2 * most_unknowns)) {
             break;
         }
-        
+
         error = size * std::sqrt(result.score.loss * result.score.merit());
     }
     return best;

@@ -10,9 +10,9 @@ namespace eintrain::automatic {
 struct Judged {
     Surrogate surrogate;
     double error;
- double merit = 0; ///< see `merit_of`
- std::string route;
- Uncertainty uncertainty;
+    double merit = 0; ///< see `merit_of`
+    std::string route;
+    Uncertainty uncertainty;
 };
 
 struct Bounds {
@@ -22,6 +22,7 @@ struct Bounds {
 
 /// Starts from a rounding of another route's train. Nothing if no rounding is small enough for the rows.
 /// With `rival`, the error to beat, it gives up once it is far behind.
-std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool coarsen, double rival, const Bounds& bounds, Progress& progress);
+std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool coarsen, double rival,
+                                   const Bounds& bounds, Progress& progress);
 
 } // namespace eintrain::automatic

@@ -43,8 +43,10 @@ Fitted OutputSearch::fit(const std::vector<std::size_t>& points, const Model* ea
         misses(n) = rows.values(n) - (*train)(rows.laws, rows.points)(n);
         start = {*train, weighted_norm(judging_weights(rows.weights), misses)};
     }
-    const Judged found = (searches_.empty() ? searches_.emplace_back(options_, progress_) : searches_[0]).fit(rows, start);
-    return {table_.basis({found.surrogate}, found.surrogate.inputs, found.error / (spread_of(rows) + 1e-300)), Matrix({1, 1}, unit), found.route, unit * found.error, found.uncertainty};
+    const Judged found =
+        (searches_.empty() ? searches_.emplace_back(options_, progress_) : searches_[0]).fit(rows, start);
+    return {table_.basis({found.surrogate}, found.surrogate.inputs, found.error / (spread_of(rows) + 1e-300)),
+            Matrix({1, 1}, unit), found.route, unit * found.error, found.uncertainty};
 }
 
 Fitted OutputSearch::fit_field(Rows rows, const Matrix& values) {
@@ -57,8 +59,9 @@ Fitted OutputSearch::fit_field(Rows rows, const Matrix& values) {
         means_(o) = values(o, n) * weights(n);
         spreads_(o) = sqrt(sum(n, weights(n) * pow(values(o, n) - means_(o), 2))) + 1e-11;
         const auto some = range(n, 0, std::min(rows.size(), rows_for_components));
-        components_ = svd(sqrt(weights(some)) * (values(o, some) - means_(o)) / spreads_(o), n | o, {.tolerance = 1e-13, .max_rank = most_components}).right;
-        
+        components_ = svd(sqrt(weights(some)) * (values(o, some) - means_(o)) / spreads_(o), n | o,
+                          {.tolerance = 1e-13, .max_rank = most_components})
+                          .right;
     }
     Matrix scores;
     scores(k, n) = components_(k, o) / spreads_(o) * (values(o, n) - means_(o));
@@ -72,12 +75,13 @@ Fitted OutputSearch::fit_field(Rows rows, const Matrix& values) {
         const std::size_t next = trains.size();
         // It ends where the rest is small against what has been missed already, or looks like noise.
         const double rest = sum(k, energies(range(k, next, energies.size())));
-        if (first_time ? next > 0 && (rest < 0.1 * missed || useless == 3 || progress_.interruption()) : next == searches_.size()) {
+        if (first_time ? next > 0 && (rest < 0.1 * missed || useless == 3 || progress_.interruption())
+                       : next == searches_.size()) {
             break;
         }
         if (first_time) {
             options_.good_enough = 0.3 * std::sqrt(missed / real(std::max<std::size_t>(next, 1)));
-            
+
             searches_.emplace_back(options_, progress_);
         }
         rows.values(n) = scores(at(next), n);
@@ -91,11 +95,20 @@ Fitted OutputSearch::fit_field(Rows rows, const Matrix& values) {
         }
     }
     Matrix mixing({values.extent(0), trains.size() + 1});
-    mixing(o, range(k, 0, trains.size())) = units_(o) * spreads_(o) * components_(range(k, 0, trains.size()), o);
+    mixing(o, range(k, 0, trains.size())) =
+        units_(o) * spreads_(o) * components_(range(k, 0, trains.size()), o);
+    for (std::size_t output = 0; output < values.extent(0); ++output) {
+        if (norm(values(at(output), n) - values.array()(output, 0)) == 0) { // stays a constant, to the bit
+            mixing(at(output), range(k, 0, trains.size())) = 0;
+            means_.data()[output] = values.array()(output, 0);
+        }
+    }
     mixing(o, at(trains.size())) = units_(o) * means_(o);
     route = fmt::format("{} components, the first by {}", trains.size(), route);
     trains.push_back({{trains[0].inputs[0]}, constant_train({1}, 1)});
-    return {table_.basis(trains, options_.order, std::sqrt(missed / (sum(k, energies(k)) + 1e-300))), std::move(mixing), route, std::sqrt(missed + sum(k, energies(range(k, trains.size() - 1, energies.size()))))};
+    return {table_.basis(trains, options_.order, std::sqrt(missed / (sum(k, energies(k)) + 1e-300))),
+            std::move(mixing), route,
+            std::sqrt(missed + sum(k, energies(range(k, trains.size() - 1, energies.size()))))};
 }
 
 } // namespace eintrain::automatic

@@ -16,8 +16,8 @@ struct Fitted {
     Basis basis;
     Matrix mixing;
     std::string route;
- double error; ///< by its own account, to compare two fits with
- Uncertainty uncertainty; ///< of a single output, up to a factor; a field has none
+    double error;            ///< by its own account, to compare two fits with
+    Uncertainty uncertainty; ///< of a single output, up to a factor; a field has none
 };
 
 class OutputSearch {
@@ -27,7 +27,8 @@ public:
 
     /// Fits at some of the table's points. A later call, whose points begin with these, goes on from there.
     /// `earlier` may have a start for a single output, which is its output `position`.
-    Fitted fit(const std::vector<std::size_t>& points, const Model* earlier = nullptr, std::size_t position = 0);
+    Fitted fit(const std::vector<std::size_t>& points, const Model* earlier = nullptr,
+               std::size_t position = 0);
 
 private:
     Fitted fit_field(Rows rows, const Matrix& values);
@@ -39,7 +40,7 @@ private:
     std::deque<Search> searches_; ///< one for each train
     Vector units_;
     Vector means_;
- Vector spreads_;
+    Vector spreads_;
     Matrix components_; ///< (component, output)
 };
 

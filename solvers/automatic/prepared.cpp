@@ -1,5 +1,4 @@
 #include "prepared.hpp"
-#include "knob.hpp"
 
 #include <eintrain/formats/algebra.hpp>
 #include <eintrain/solvers/analysis.hpp>
@@ -14,11 +13,12 @@ namespace {
 Law with_margins(const Law& law, const VectorView& values, const std::vector<std::size_t>& rows) {
     constexpr std::size_t outermost = 4;
     std::vector<double> sorted(rows.size());
-    std::ranges::transform(rows, sorted.begin(), [&](std::size_t row) { return law.to_standard(values[row]); });
+    std::ranges::transform(rows, sorted.begin(),
+                           [&](std::size_t row) { return law.to_standard(values[row]); });
     std::ranges::sort(sorted);
     const std::size_t inner = std::min(outermost, sorted.size() - 1);
-    const double first = -1 - std::min(KNOB("MG", 1) * (sorted[inner] + 1), 0.5);
-    const double last = 1 + std::min(KNOB("MG", 1) * (1 - sorted[sorted.size() - 1 - inner]), 0.5);
+    const double first = -1 - std::min(sorted[inner] + 1, 0.5);
+    const double last = 1 + std::min(1 - sorted[sorted.size() - 1 - inner], 0.5);
     const double low = law.centre() + first * law.width();
     const double high = law.centre() + last * law.width();
     if (!std::isfinite(law.logarithmic() ? std::exp(high) + std::exp(-low) : high - low)) {
@@ -28,7 +28,8 @@ Law with_margins(const Law& law, const VectorView& values, const std::vector<std
         return Law::log_uniform(std::exp(low), std::exp(high));
     }
     // Functions of a quantity of one sign often end at 0.
-    return Law::uniform(law.low() >= 0 ? std::max(low, law.low() / 2) : low, law.high() <= 0 ? std::min(high, law.high() / 2) : high);
+    return Law::uniform(law.low() >= 0 ? std::max(low, law.low() / 2) : low,
+                        law.high() <= 0 ? std::min(high, law.high() / 2) : high);
 }
 
 /// The matrix (new function, old function) that best restates one dictionary in another, under a law.
@@ -46,9 +47,11 @@ Matrix restating(const Dictionary& from, const Dictionary& to, const Law& law) {
 
 /// Beyond this, the highest degree would have grown from the size of the error to that of the function.
 double trusted_reach(const Dictionary& dictionary, double accuracy) {
-    const double growth = std::pow(30 / std::max(accuracy, 1e-16), 1 / std::max(real(dictionary.size()) - 2, 1e-3));
+    const double growth =
+        std::pow(30 / std::max(accuracy, 1e-16), 1 / std::max(real(dictionary.size()) - 2, 1e-3));
     const double reach = (growth + 1 / growth) / 2;
-    return reach < 100 ? std::max(reach, 1.0) : (dictionary.law().logarithmic() ? 100 : std::numeric_limits<double>::infinity());
+    return reach < 100 ? std::max(reach, 1.0)
+                       : (dictionary.law().logarithmic() ? 100 : std::numeric_limits<double>::infinity());
 }
 
 } // namespace
@@ -64,27 +67,36 @@ Law likeliest_law(const VectorView& values, const std::vector<std::size_t>& rows
     return gain > 3 + 0.02 * real(rows.size()) ? Law::log_uniform(low, high) : Law::uniform(low, high);
 }
 
-Prepared::Prepared(const Points& points, const std::vector<Input>& inputs, const std::vector<std::size_t>& varying, const ModelOptions& options)
+Prepared::Prepared(const Points& points, const std::vector<Input>& inputs,
+                   const std::vector<std::size_t>& varying, const ModelOptions& options)
     : points_(points), options_(options) {
     const std::vector<std::size_t> rows = detail::rows_to_use(points, options.weights, options.fit.seed);
     heaviest_ = weight(std::ranges::max(rows, {}, [this](std::size_t row) { return weight(row); }));
     for (const std::size_t row : rows) {
-        const auto same = [&](std::size_t input) { return column(points, input)[row] == column(points, input)[groups_.back()[0]]; };
-        (!groups_.empty() && std::ranges::all_of(varying, same) ? groups_.back() : groups_.emplace_back()).push_back(row);
+        const auto same = [&](std::size_t input) {
+            return column(points, input)[row] == column(points, input)[groups_.back()[0]];
+        };
+        (!groups_.empty() && std::ranges::all_of(varying, same) ? groups_.back() : groups_.emplace_back())
+            .push_back(row);
     }
     for (const std::size_t input : varying) {
         // A copy of a column, in any unit, has nothing to add.
-        const auto standard = [&](std::size_t own, std::size_t row) { return inputs[own].law.to_standard(column(points, own)[row]); };
+        const auto standard = [&](std::size_t own, std::size_t row) {
+            return inputs[own].law.to_standard(column(points, own)[row]);
+        };
         const auto is_copy = [&](std::size_t other) {
             const auto with_sign = [&](double sign) {
-                return std::ranges::all_of(rows, [&](std::size_t row) { return std::abs(standard(input, row) - sign * standard(other, row)) < 1e-12; });
+                return std::ranges::all_of(rows, [&](std::size_t row) {
+                    return std::abs(standard(input, row) - sign * standard(other, row)) < 1e-12;
+                });
             };
             return with_sign(1) || with_sign(-1);
         };
         if (std::ranges::none_of(used_, is_copy)) {
             const bool given = !options.laws.empty() && options.laws[input];
             used_.push_back(input);
-            laws_.push_back(given ? inputs[input].law : with_margins(inputs[input].law, column(points, input), rows));
+            laws_.push_back(given ? inputs[input].law
+                                  : with_margins(inputs[input].law, column(points, input), rows));
         }
     }
     if (used_.empty()) { // one point
@@ -93,7 +105,8 @@ Prepared::Prepared(const Points& points, const std::vector<Input>& inputs, const
     }
 }
 
-std::optional<std::pair<Matrix, Matrix>> Prepared::typical_points(const Model& model, std::size_t count) const {
+std::optional<std::pair<Matrix, Matrix>> Prepared::typical_points(const Model& model,
+                                                                  std::size_t count) const {
     const Matrix drawn = draw(model.laws(), {count, options_.fit.seed});
     Matrix standard({used_.size(), count});
     for (std::size_t place = 0; place < used_.size(); ++place) {
@@ -102,11 +115,12 @@ std::optional<std::pair<Matrix, Matrix>> Prepared::typical_points(const Model& m
         scores(n) = Dictionary::orthonormal(2, law)(column(points_, used_[place], 0, 2000))(at(1), n);
         const double mean = sum(n, scores(n)) / real(scores.size());
         const double deviation = norm(scores(n) - mean) / std::sqrt(real(scores.size()));
-        if (options_.laws.empty() || !options_.laws[used_[place]] || deviation < 0.7 || std::abs(mean) > 0.5 * deviation ||
-            (deviation > 1.3 && options_.weights.extent(0) == 0)) {
+        if (options_.laws.empty() || !options_.laws[used_[place]] || deviation < 0.7 ||
+            std::abs(mean) > 0.5 * deviation || (deviation > 1.3 && options_.weights.extent(0) == 0)) {
             return std::nullopt;
         }
-        standard(at(place), n) = map([&](double x) { return law.to_standard(x); }, drawn(n, at(used_[place])));
+        standard(at(place), n) =
+            map([&](double x) { return law.to_standard(x); }, drawn(n, at(used_[place])));
     }
     return used_.size() == model.inputs.size() ? std::optional(std::pair{standard, drawn}) : std::nullopt;
 }
@@ -121,7 +135,8 @@ Matrix Prepared::points_at(const std::vector<std::size_t>& points) const {
 
 double Prepared::norm_of(const VectorView& values) const {
     Vector roots(values.shape());
-    std::ranges::generate(roots.values(), [&, row = std::size_t{0}]() mutable { return std::sqrt(weight(row++)); });
+    std::ranges::generate(roots.values(),
+                          [&, row = std::size_t{0}]() mutable { return std::sqrt(weight(row++)); });
     return norm(n, roots(n) * values(n)) / norm(roots);
 }
 
@@ -140,27 +155,32 @@ Vector Prepared::merged(const VectorView& values, const std::vector<std::size_t>
 }
 
 Rows Prepared::rows(const std::vector<std::size_t>& points) const {
-    Rows rows{{}, Matrix({used_.size(), points.size()}), Vector({points.size()}), Vector({points.size()}, 1e-100)};
+    Rows rows{
+        {}, Matrix({used_.size(), points.size()}), Vector({points.size()}), Vector({points.size()}, 1e-100)};
     for (std::size_t place = 0; place < used_.size(); ++place) {
         rows.laws.push_back(laws_[place].standard());
-        std::ranges::transform(points, &rows.points.array()(place, 0), [&, values = column(points_, used_[place])](std::size_t point) {
-            return laws_[place].to_standard(values[groups_[point][0]]);
-        });
+        std::ranges::transform(points, &rows.points.array()(place, 0),
+                               [&, values = column(points_, used_[place])](std::size_t point) {
+                                   return laws_[place].to_standard(values[groups_[point][0]]);
+                               });
     }
     for (std::size_t place = 0; place < points.size(); ++place) {
-        std::ranges::for_each(groups_[points[place]], [&](std::size_t row) { rows.weights.data()[place] += weight(row); });
+        std::ranges::for_each(groups_[points[place]],
+                              [&](std::size_t row) { rows.weights.data()[place] += weight(row); });
     }
     return rows;
 }
 
-Basis Prepared::basis(const std::vector<Surrogate>& trains, const std::vector<std::size_t>& order, double accuracy) const {
+Basis Prepared::basis(const std::vector<Surrogate>& trains, const std::vector<std::size_t>& order,
+                      double accuracy) const {
     Basis basis;
     std::vector<std::vector<Tensor<double, 3>>> cores(trains.size());
     for (const std::size_t input : order) {
         std::size_t size = 0;
         for (const Surrogate& own : trains) {
             const auto mode = std::ranges::find(own.inputs, input);
-            size = std::max(size, mode == own.inputs.end() ? 0 : own.train.dimension(mode - own.inputs.begin()));
+            size =
+                std::max(size, mode == own.inputs.end() ? 0 : own.train.dimension(mode - own.inputs.begin()));
         }
         if (size == 0) {
             continue;
@@ -172,7 +192,8 @@ Basis Prepared::basis(const std::vector<Surrogate>& trains, const std::vector<st
         change(f, e) = delta(f, e, size);
         if (options_.dictionary && *options_.dictionary != natural.family()) {
             const bool waves = *options_.dictionary == Dictionary::Family::fourier;
-            wanted = Dictionary::of(*options_.dictionary, waves ? options_.degree.value_or(size - size % 2) + 1 : size, law);
+            wanted = Dictionary::of(*options_.dictionary,
+                                    waves ? options_.degree.value_or(size - size % 2) + 1 : size, law);
             change = restating(natural, wanted, law);
         } else if (law.bounded()) {
             wanted = natural.held_beyond(trusted_reach(natural, accuracy));
@@ -205,7 +226,8 @@ std::optional<Surrogate> Prepared::surrogate(const Model& model, std::size_t out
             return std::nullopt;
         }
         const Dictionary& old = basis.dictionaries[mode];
-        changes.push_back(restating(old, Dictionary::orthonormal(old.size(), laws_[inputs.back()]), laws_[inputs.back()]));
+        changes.push_back(
+            restating(old, Dictionary::orthonormal(old.size(), laws_[inputs.back()]), laws_[inputs.back()]));
     }
     std::optional<TensorTrain> total;
     for (std::size_t place = 0; place < basis.trains.size(); ++place) {
@@ -213,7 +235,8 @@ std::optional<Surrogate> Prepared::surrogate(const Model& model, std::size_t out
         for (std::size_t mode = 0; mode < cores.size(); ++mode) {
             cores[mode](l, f, r) = cores[mode](l, e, r) * changes[mode](f, e);
         }
-        const TensorTrain part = model.outputs[output].coefficients[place] / unit * TensorTrain(std::move(cores));
+        const TensorTrain part =
+            model.outputs[output].coefficients[place] / unit * TensorTrain(std::move(cores));
         total = total ? *total + part : part;
     }
     return Surrogate{inputs, *total};

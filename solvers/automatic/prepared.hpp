@@ -13,7 +13,8 @@ Law likeliest_law(const VectorView& values, const std::vector<std::size_t>& rows
 class Prepared {
 public:
     /// `varying` lists the inputs that take more than one value.
-    Prepared(const Points& points, const std::vector<Input>& inputs, const std::vector<std::size_t>& varying, const ModelOptions& options);
+    Prepared(const Points& points, const std::vector<Input>& inputs, const std::vector<std::size_t>& varying,
+             const ModelOptions& options);
 
     /// How many different points there are. Equal ones are merged.
     std::size_t size() const { return groups_.size(); }
@@ -29,13 +30,15 @@ public:
 
     /// Trains with the same order of inputs as a basis in the user's units and dictionary.
     /// `accuracy` is their error over their spread.
-    Basis basis(const std::vector<Surrogate>& trains, const std::vector<std::size_t>& order, double accuracy) const;
+    Basis basis(const std::vector<Surrogate>& trains, const std::vector<std::size_t>& order,
+                double accuracy) const;
 
     /// An earlier model's output in these variables; nothing if it has an input that is constant here.
     std::optional<Surrogate> surrogate(const Model& model, std::size_t output, double unit) const;
 
     /// Points (input, point) that follow the laws, if the user gave them all and the rows cover them. The
-    /// first matrix has the standard variables of the rows' inputs, and the second is (point, input) as a table.
+    /// first matrix has the standard variables of the rows' inputs, and the second is (point, input) as a
+    /// table.
     std::optional<std::pair<Matrix, Matrix>> typical_points(const Model& model, std::size_t count) const;
 
     /// Some of the points, as (point, input) in the table's units.
@@ -45,7 +48,9 @@ public:
     double norm_of(const VectorView& values) const;
 
     /// A row's weight over the largest.
-    double weight(std::size_t row) const { return options_.weights.extent(0) > 0 ? options_.weights[row] / heaviest_ : 1; }
+    double weight(std::size_t row) const {
+        return options_.weights.extent(0) > 0 ? options_.weights[row] / heaviest_ : 1;
+    }
 
 private:
     const Points& points_;

@@ -143,7 +143,7 @@ KernelFit::Derivatives KernelFit::derivatives(const std::vector<Matrix>& slopes)
     in_slabs(order, [&](std::size_t first, std::size_t end) {
         const auto rows = range(n, first, end);
         Matrix factor;
- Matrix rest;
+        Matrix rest;
         for (std::size_t own = 0; own < scaled.size(); ++own) {
             const Matrix& functions = kernel_.modes[own].functions;
             if (functions.extent(0) > 1) {

@@ -7,8 +7,9 @@
 
 namespace eintrain::automatic {
 
-/// K = Π Σ joint(e) φ(e) φ(e) + Σ Σ alone(e) φ(e) φ(e) + diag(noise), over the coordinates and their functions.
-/// `joint` is ω⁻², and 1 for the constant. `alone` lets a coordinate's own effect exceed its interactions.
+/// K = Π Σ joint(e) φ(e) φ(e) + Σ Σ alone(e) φ(e) φ(e) + diag(noise), over the coordinates and their
+/// functions. `joint` is ω⁻², and 1 for the constant. `alone` lets a coordinate's own effect exceed its
+/// interactions.
 struct ProductKernel {
     struct Mode {
         Matrix functions; ///< (function, row)
@@ -36,7 +37,7 @@ public:
     const Cholesky& factor() const { return factor_; }
     const Vector& duals() const { return duals_; } ///< α = K⁻¹ targets
     double scale() const { return scale_; }
- double freedom() const { return misfit_ / scale_; } ///< the rows, less what the effects took
+    double freedom() const { return misfit_ / scale_; } ///< the rows, less what the effects took
 
     /// The variance of a new target with this noise, at points where the modes have these functions.
     Vector variances(const std::vector<Matrix>& functions, double noise) const;
@@ -69,9 +70,9 @@ private:
     Cholesky factor_;
     Vector duals_;
     double misfit_ = 0; ///< targetsᵀ K⁻¹ targets
- Matrix effects_;
- std::optional<Cholesky> effects_precision_;
- double scale_ = 1;
+    Matrix effects_;
+    std::optional<Cholesky> effects_precision_;
+    double scale_ = 1;
     double cost_ = std::numeric_limits<double>::infinity();
 };
 

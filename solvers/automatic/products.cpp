@@ -91,10 +91,12 @@ Tensor<double, 3> Products::operator()(const Grid& grid) const {
         }
         const auto& [own, values] = ridges.front();
         factor(e, t) = factors[own](e, t) * lines(at(line), t);
-        polynomial(at(line), r) = values(e, points) * factor(e, t) * (ridges.size() > 1 ? product : tails)(r, t);
+        polynomial(at(line), r) =
+            values(e, points) * factor(e, t) * (ridges.size() > 1 ? product : tails)(r, t);
     }
     const std::array all{polynomial.size()};
-    return reshaped(frame.values(reshaped(std::move(polynomial), all), error), std::array{heads.extent(0), grid.nodes.size(), tails.extent(0)});
+    return reshaped(frame.values(reshaped(std::move(polynomial), all), error),
+                    std::array{heads.extent(0), grid.nodes.size(), tails.extent(0)});
 }
 
 double Blend::work() const {

@@ -1,6 +1,5 @@
 #include "rows.hpp"
 
-#include "knob.hpp"
 #include <set>
 
 namespace eintrain::automatic {
@@ -39,6 +38,10 @@ Vector judging_weights(const Vector& weights) {
     return tempered(weights, std::min(real(weights.size()) / 5, 40.0));
 }
 
+double evenness_of(const Rows& rows) {
+    return std::min(1.0, 1.5 / (real(rows.size()) * std::pow(norm(judging_weights(rows.weights)), 2)));
+}
+
 double spread_of(const Rows& rows) {
     const Vector weights = judging_weights(rows.weights);
     return norm(n, sqrt(weights(n)) * (rows.values(n) - double(weights(m) * rows.values(m))));
@@ -46,8 +49,10 @@ double spread_of(const Rows& rows) {
 
 double merit_of(const Vector& weights, const Vector& misses) {
     const double root_mean_square = weighted_norm(weights, misses);
-    const double power = KNOB("MP", 0.7);
-    return std::isfinite(root_mean_square) ? std::pow(double(weights(n) * sqrt(abs(misses(n)))), 2 * power) * std::pow(root_mean_square, 1 - power) : root_mean_square;
+    const double power = 0.7;
+    return std::isfinite(root_mean_square) ? std::pow(double(weights(n) * sqrt(abs(misses(n)))), 2 * power) *
+                                                 std::pow(root_mean_square, 1 - power)
+                                           : root_mean_square;
 }
 
 Vector leverages_of(const Matrix& design, const Cholesky& factor) {

@@ -35,6 +35,9 @@ Vector tempered(const Vector& weights, double effective);
 /// The weights that errors are compared with.
 Vector judging_weights(const Vector& weights);
 
+/// About the share of the rows that count under those weights.
+double evenness_of(const Rows& rows);
+
 /// The values' standard deviation under those weights.
 double spread_of(const Rows& rows);
 

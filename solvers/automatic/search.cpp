@@ -1,5 +1,4 @@
 #include "search.hpp"
-#include "knob.hpp"
 
 namespace eintrain::automatic {
 
@@ -13,10 +12,6 @@ constexpr std::size_t rows_to_explore = 600;
 constexpr std::size_t rows_to_learn = 1200;
 constexpr std::size_t rows_to_solve = 3000;
 constexpr std::size_t most_terms = 1500;
-
-double error_of(const Candidate& candidate, const Rows& rows) {
-    return merit_of(judging_weights(rows.weights), candidate.misses);
-}
 
 bool has_one_sign(const Rows& rows) {
     const auto [low, high] = std::ranges::minmax(rows.values.values());
@@ -38,12 +33,15 @@ Candidate tested_on(const Rows& rows, Candidate candidate) {
 } // namespace
 
 bool Search::settled(const Rows& rows, const Candidate& candidate) {
-    return progress_.interruption() || weighted_norm(judging_weights(rows.weights), candidate.misses) <= std::max(options_.good_enough, 1e-10 * spread_of(rows));
+    return progress_.interruption() || weighted_norm(judging_weights(rows.weights), candidate.misses) <=
+                                           std::max(options_.good_enough, 1e-10 * spread_of(rows));
 }
 
 /// Returns whether that has ended the search.
 bool Search::try_sparse(const Rows& rows) {
-    const auto done = [&](const SparseRoute& route) { return route.exact() || settled(rows, route.candidate()); };
+    const auto done = [&](const SparseRoute& route) {
+        return route.exact() || settled(rows, route.candidate());
+    };
     if (sparse_.empty()) {
         // A short search in the values, and one in their logarithms, find most exact fits.
         constexpr std::size_t few_terms = 40;
@@ -56,7 +54,7 @@ bool Search::try_sparse(const Rows& rows) {
             frame.link.bend = frame.link.bend_of_logarithm();
             SparseRoute logarithmic(std::move(frame));
             logarithmic.search(rows, few_terms, progress_);
-            if (error_of(logarithmic.candidate(), rows) < KNOB("LOGS", 0.5) * error_of(sparse_[0].candidate(), rows)) {
+            if (error_of(logarithmic.candidate(), rows) < 0.5 * error_of(sparse_[0].candidate(), rows)) {
                 sparse_[0] = std::move(logarithmic);
             }
         }
@@ -73,8 +71,8 @@ bool Search::try_sparse(const Rows& rows) {
 void Search::explore_kernels(const Rows& rows) {
     const Rows few = rows.first(std::max(rows_to_start, 3 * rows.inputs()));
     const auto started = [&](bool logarithm) {
-        KernelRoute route(few, logarithm);
-        route.learn(few, KNOB("N0", 8), progress_);
+        KernelRoute route(rows, logarithm);
+        route.learn(few, 8, progress_);
         return route;
     };
     KernelRoute route = started(false);
@@ -85,11 +83,10 @@ void Search::explore_kernels(const Rows& rows) {
         }
     }
     // A function of one sum would lead the warps astray, so it is looked for first.
-    if (rows.inputs() > 1 && KNOB("RF", 1)) {
+    if (rows.inputs() > 1) {
         ridge.add_ridge(few);
-        ridge.learn(few, KNOB("NR", 12), progress_);
-        TRACE(1, "ridge first {:.1f} against {:.1f}", ridge.cost(), route.cost());
-        if (ridge.cost() < route.cost() - KNOB("RM", 0.5) * real(few.size())) {
+        ridge.learn(few, 12, progress_);
+        if (ridge.cost() < route.cost() - 0.5 * real(few.size())) {
             route = std::move(ridge);
         }
     }
@@ -98,29 +95,29 @@ void Search::explore_kernels(const Rows& rows) {
         route.learn(rows, steps, progress_);
         const double before = kernels_.empty() ? 0 : error_of(kernels_.back().candidate(), rows);
         kernels_.push_back(route);
-        TRACE(1, "kernel stage {} {:.2e}", route.candidate().route, error_of(route.candidate(), rows));
         return error_of(route.candidate(), rows) / before;
     };
     route.free_degrees();
-    stage(KNOB("N1", 8));
+    stage(8);
     if (settled(rows, route.candidate())) {
         return;
     }
-    if (route.candidate().resolved > KNOB("KR", 0.5) && error_of(route.candidate(), rows) > KNOB("KE", 0.02) * spread_of(rows)) {
+    if (route.candidate().resolved > 0.5 && error_of(route.candidate(), rows) > 0.02 * spread_of(rows)) {
         KernelRoute noisy = route;
         noisy.assume_noise();
         noisy.learn(rows, 6, progress_);
-        TRACE(1, "noisy {:.1f} against {:.1f}, resolved {:.2f} {:.2f}", noisy.cost(), route.cost(), noisy.candidate().resolved, route.candidate().resolved);
         if (noisy.cost() < route.cost()) {
             kernels_.back() = route = std::move(noisy);
         }
     }
     route.free_link();
     route.free_inputs();
-    stage(KNOB("N2", 12));
-    for (std::size_t ridges = 0; ridges < std::min<std::size_t>(rows.inputs() - 1, KNOB("Q", 3)) && !settled(rows, route.candidate()); ++ridges) {
+    stage(12);
+    for (std::size_t ridges = 0;
+         ridges < std::min<std::size_t>(rows.inputs() - 1, 3) && !settled(rows, route.candidate());
+         ++ridges) {
         route.add_ridge(rows);
-        if (!(stage(KNOB("N3", 12)) < KNOB("RG", 0.75))) {
+        if (!(stage(12) < 0.75)) {
             break;
         }
     }
@@ -128,13 +125,12 @@ void Search::explore_kernels(const Rows& rows) {
 
 void Search::continue_kernels(const Rows& rows) {
     for (KernelRoute& route : kernels_) {
-        route.learn(rows, rows.size() > rows_learned_ * 3 / 2 ? 6 : KNOB("NC", 3), progress_);
+        route.learn(rows, rows.size() > rows_learned_ * 3 / 2 ? 6 : 3, progress_);
     }
 }
 
 std::vector<Candidate> Search::candidates(const Rows& rows) {
     const bool done = try_sparse(rows);
-    TRACE(1, "sparse {:.2e}", error_of(sparse_[0].candidate(), rows));
     std::vector<Candidate> found;
     if (!done) {
         const Rows some = rows.first(rows_to_learn);
@@ -143,23 +139,30 @@ std::vector<Candidate> Search::candidates(const Rows& rows) {
             exploring ? explore_kernels(some) : continue_kernels(some);
             rows_learned_ = some.size();
         }
-        // Only those that may count go on to more rows.
+
         std::ranges::transform(kernels_, std::back_inserter(found), &KernelRoute::candidate);
         const std::vector<double> shares = blend_shares(found, judging_weights(some.weights));
         const std::size_t best = std::ranges::max_element(shares) - shares.begin();
         const Frame frame = kernels_[best].frame_without_idle_inputs();
         const bool has_ridges = frame.coordinates.size() > rows.inputs();
-        const auto idle = static_cast<std::size_t>(std::ranges::count(frame.coordinates, 1, &Coordinate::most));
-        // The sparse route gets further in that frame where the kernel is short of rows or digits, or has cleared the way.
-        const bool promising = rows.size() > rows_to_solve || (!has_ridges && (error_of(found[best], some) < 1e-5 * spread_of(some) || idle > 10 + rows.inputs() / 2));
+        const auto idle =
+            static_cast<std::size_t>(std::ranges::count(frame.coordinates, true, &Coordinate::idle));
+        // The sparse route gets further in that frame where the kernel is short of rows or digits, or has
+        // cleared the way.
+        const bool promising = rows.size() > rows_to_solve ||
+                               (!has_ridges && (error_of(found[best], some) < 1e-5 * spread_of(some) ||
+                                                idle > 10 + rows.inputs() / 2));
         if (promising && sparse_.size() == 1 && !progress_.interruption()) {
             sparse_.emplace_back(frame).search(rows, most_terms, progress_);
         }
         if (rows.size() > some.size()) {
-            found = {tested_on(rows, progress_.interruption() ? found[best] : kernels_[best].extended(rows.first(rows_to_solve)))};
+            found = {tested_on(rows, progress_.interruption()
+                                         ? found[best]
+                                         : kernels_[best].extended(rows.first(rows_to_solve)))};
         }
-        std::vector<KernelRoute> kept;
+        std::vector<KernelRoute> kept; // for more rows
         for (std::size_t place = 0; place < kernels_.size(); ++place) {
+            // Several ridges may not distil, so the stage before them stays too.
             const bool last_without_ridges = frame.coordinates.size() > rows.inputs() + 1 && place == 1;
             if (shares[place] > 0 || last_without_ridges) {
                 kept.push_back(std::move(kernels_[place]));
@@ -171,71 +174,14 @@ std::vector<Candidate> Search::candidates(const Rows& rows) {
     return found;
 }
 
-Judged Search::distilled(const Rows& rows, const std::vector<Candidate>& candidates) {
-    const Vector weights = judging_weights(rows.weights);
-    const std::vector<double> shares = blend_shares(candidates, weights);
-    Blend blend;
-    Vector misses({rows.size()});
-    std::string route;
-    double finest = 1;
-    for (std::size_t place = 0; place < candidates.size(); ++place) {
-        if (const Candidate& part = candidates[place]; shares[place] > 0) {
-            blend.parts.emplace_back(shares[place], &part.function);
-            misses(n) += shares[place] * part.misses(n);
-            route += (route.empty() ? "" : " + ") + part.route;
-            finest = std::min(finest, part.resolved);
-        }
-    }
-    const double error = std::min(weighted_norm(weights, misses), 2 * spread_of(rows));
-    const double tolerance = std::max(KNOB("TOL", 0.2) * std::max(finest * std::min(error, KNOB("TM2", 3) * merit_of(weights, misses)), options_.good_enough), 2e-15 * weighted_norm(weights, rows.values));
-    order_ = options_.order.empty() ? input_order(blend, rows, tolerance, engine_) : options_.order;
-    TRACE(1, "blend {} error {:.2e} resolved {:.2f}", route, error, finest);
-    const std::size_t max_rank = std::min(options_.bounds.max_rank, progress_.interruption() ? 24 : unlimited);
-    Judged result{distil(blend, rows, {tolerance, order_, options_.bounds.max_size, max_rank}, engine_), error, merit_of(weights, misses), route};
-
-    const Rows some = rows.first(rows_to_learn);
-    const double lost = norm(n, sqrt(judging_weights(some.weights)(n)) * (result.surrogate(rows.laws, some.points)(n) - blend(some.points)(n)));
-    const double growth = std::hypot(1, lost / (error + tolerance));
-    result.error *= growth;
-    result.merit *= growth;
-    // Where the rows leave a region empty, ridges may be too wild there for a train of modest rank.
-    std::vector<Candidate> simpler = candidates;
-    const auto coordinates = [](const Candidate& own) { return own.function.frame.coordinates.size(); };
-    const std::size_t most = coordinates(candidates[std::ranges::max_element(shares) - shares.begin()]);
-    std::erase_if(simpler, [&](const Candidate& own) { return coordinates(own) >= most; });
-    if (growth > 1.2 && !simpler.empty() && !progress_.interruption() &&
-        std::ranges::any_of(simpler, [&](const Candidate& own) { return error_of(own, rows) < result.merit; })) {
-        if (Judged other = distilled(rows, simpler); other.merit < result.merit) {
-            return other;
-        }
-    }
-
-    // The train is as uncertain as the blend, and differs from it too.
-    const auto with_difference = [parts = std::make_shared<const std::vector<Candidate>>(candidates), shares, train = result.surrogate,
-                                  laws = rows.laws](const Matrix& points, const auto& deviations_of) {
-        Vector difference = train(laws, points);
-        Vector deviations(difference.shape());
-        for (std::size_t place = 0; place < shares.size(); ++place) {
-            if (shares[place] > 0) {
-                difference(n) -= shares[place] * (*parts)[place].function(points)(n);
-                deviations(n) += shares[place] * deviations_of((*parts)[place].uncertainty)(range(n, 0, deviations.size()));
-            }
-        }
-        deviations(n) = sqrt(deviations(n) * deviations(n) + difference(n) * difference(n));
-        return deviations;
-    };
-    result.uncertainty = {[with_difference](const Matrix& points) { return with_difference(points, [&](const Uncertainty& own) { return own.at(points); }); },
-                          with_difference(some.points, [](const Uncertainty& own) { return own.at_rows; })};
-    return result;
-}
-
 Judged Search::fit(const Rows& rows, const std::optional<Judged>& earlier) {
     // Many rows are taken in stages, so that most of the search runs on few.
     for (std::size_t count = rows_to_explore; count < rows.size() * 3 / 4; count *= 6) {
- low_rank_is_hopeless_ = false;
-        if (count > rows_seen_) {
+        low_rank_is_hopeless_ = false;
+        if (count > rows_seen_ && !(rows_seen_ > 0 && progress_.interruption())) {
             const Rows some = rows.first(count);
             count <= rows_to_explore ? void(candidates(some)) : void(fit(some));
+            rows_seen_ = count;
         }
     }
     const bool many_more = 2 * rows.size() > 3 * std::exchange(rows_seen_, rows.size());
@@ -249,11 +195,14 @@ Judged Search::fit(const Rows& rows, const std::optional<Judged>& earlier) {
         return *low_rank_;
     }
     const std::vector<Candidate> found = candidates(rows);
-    Judged blended = distilled(rows, found);
-    blended_merit_ = blended.merit;
-    TRACE(1, "distilled");
-    if (std::ranges::any_of(found, [&](const Candidate& own) { return settled(rows, own); }) || std::ranges::any_of(sparse_, &SparseRoute::exact)) {
-        return blended;
+    SearchOptions options = options_;
+    options.bounds.max_rank = std::min(options.bounds.max_rank, progress_.interruption() ? 24 : unlimited);
+    auto [blend, order] = blended(rows, found, options, engine_);
+    order_ = std::move(order);
+    blended_merit_ = blend.merit;
+    if (std::ranges::any_of(found, [&](const Candidate& own) { return settled(rows, own); }) ||
+        std::ranges::any_of(sparse_, &SparseRoute::exact)) {
+        return blend;
     }
     const auto keep_better = [this](std::optional<Judged> other) {
         if (other && (!low_rank_ || other->merit < low_rank_->merit)) {
@@ -261,18 +210,20 @@ Judged Search::fit(const Rows& rows, const std::optional<Judged>& earlier) {
         }
     };
     if (!low_rank_is_hopeless_ && (!low_rank_ || many_more)) {
-        keep_better(refined(blended, true, blended.error));
-        low_rank_is_hopeless_ = low_rank_ && low_rank_->merit > 4 * blended.merit && rows.size() <= rows_to_explore;
+        keep_better(refined(blend, true, blend.error));
+        low_rank_is_hopeless_ =
+            low_rank_ && low_rank_->merit > 4 * blend.merit && rows.size() <= rows_to_explore;
     }
     if (earlier) {
-        keep_better(refined(*earlier, true, blended.error));
+        keep_better(refined(*earlier, true, blend.error));
     }
-    // On few rows, its leave-one-out errors are the more hopeful ones.
-    if (low_rank_ && low_rank_->merit < (rows.size() > rows_to_solve ? 1 : KNOB("LW", 0.6)) * blended.merit) {
+    // On few rows, or few heavy ones, its leave-one-out errors are the more hopeful ones.
+    if (low_rank_ &&
+        low_rank_->merit < (rows.size() > rows_to_solve ? 1 : 0.6 * evenness_of(rows)) * blend.merit) {
         return *low_rank_;
     }
     low_rank_.reset();
-    return blended;
+    return blend;
 }
 
 } // namespace eintrain::automatic

@@ -1,5 +1,4 @@
 #include "sparse_route.hpp"
-#include "knob.hpp"
 #include "subset.hpp"
 
 #include <eintrain/dsl/cholesky.hpp>
@@ -21,13 +20,13 @@ struct SparseRoute::Fit {
 
 class SparseRoute::Search {
 public:
-    Search(const Frame& frame, const Rows& rows, const Vector& weights)
-        : frame_(frame), rows_(rows), columns_(frame, rows, weights) {
+    Search(const Frame& frame, const Rows& rows)
+        : frame_(frame), rows_(rows), columns_(frame, rows, judging_weights(rows.weights)),
+          evenness_(evenness_of(rows)) {
         // The values are rounded, and so are the sums.
         Vector rounding;
         rounding(n) = columns_.roots()(n) * 4e-16 * abs(rows.values(n)) * exp(frame.log_slopes(rows)(n));
-        evenness_ = std::min(1.0, KNOB("EV", 1.5) * real(rows.size()) / double(sum(n, pow(columns_.roots()(n), 4))));
- floor_ = std::pow(norm(rounding) + 4e-15 * norm(columns_.targets()) + 1e-100, 2);
+        floor_ = std::pow(norm(rounding) + 4e-15 * norm(columns_.targets()) + 1e-100, 2);
     }
 
     bool is_exact(const Fit& fit) const { return fit.squares <= floor_; }
@@ -36,7 +35,9 @@ public:
     std::optional<Fit> fit(std::vector<Term> terms, Matrix gram = {}) const {
         if (gram.size() == 0) {
             gram = Matrix({terms.size(), terms.size()});
-            columns_.in_runs(terms, [&](const Matrix& design, std::size_t /*first*/) { gram(s, t) += design(s, n) * design(t, n); });
+            columns_.in_runs(terms, [&](const Matrix& design, std::size_t /*first*/) {
+                gram(s, t) += design(s, n) * design(t, n);
+            });
         }
         const Cholesky factor(gram);
         if (!(factor.least_pivot() > 1e-11)) {
@@ -69,32 +70,42 @@ public:
             const double noise = std::max(fit.squares, floor_) / spare * fit.optimism * fit.optimism;
             double chance = 0;
             for (std::size_t place = 1; place < fit.terms.size(); ++place) {
-                const double worth = std::pow(fit.coefficients.data()[place], 2) / (2 * variances.data()[place] * noise);
-                chance += term_prices[place] * std::min(1.0, KNOB("CH", 4) * term_prices[place] / worth);
+                const double worth =
+                    std::pow(fit.coefficients.data()[place], 2) / (2 * variances.data()[place] * noise);
+                chance += term_prices[place] * std::min(1.0, 4 * term_prices[place] / worth);
             }
-            fit.optimism = std::exp(std::min(KNOB("OP", 1.2) * chance / (spare * evenness_), 14.0));
+            fit.optimism = std::exp(std::min(1.2 * chance / (spare * evenness_), 14.0));
         }
         fit.risk = std::sqrt(std::max(fit.squares, floor_) * real(rows_.size())) / spare * fit.optimism;
         return fit;
     }
 
     /// One round of stepwise regression at a share of the usual prices. Nothing if it changes nothing.
-    std::optional<Fit> improved(const Fit& now, const std::vector<Term>& offered, std::size_t most, double share) const {
+    std::optional<Fit> improved(const Fit& now, const std::vector<Term>& offered, std::size_t most,
+                                double share) const {
         std::vector<Term> terms = now.terms;
         terms.insert(terms.end(), offered.begin(), offered.end());
         const std::size_t active = now.terms.size();
-        Offer offer{Matrix({terms.size(), terms.size()}), active, now.coefficients, Vector({offered.size()}), now.squares, floor_, rows_.size()};
+        Offer offer{Matrix({terms.size(), terms.size()}),
+                    active,
+                    now.coefficients,
+                    Vector({offered.size()}),
+                    now.squares,
+                    floor_,
+                    rows_.size()};
         const auto fresh = range(s, active, terms.size());
         Matrix border({offered.size(), terms.size()});
         columns_.in_runs(terms, [&](const Matrix& design, std::size_t first) {
             border(s, t) += design(fresh, n) * design(t, n);
-            offer.correlations(s) += design(fresh, n) * now.residual(range(n, first, first + design.extent(1)));
+            offer.correlations(s) +=
+                design(fresh, n) * now.residual(range(n, first, first + design.extent(1)));
         });
         offer.gram(range(s, 0, active), range(t, 0, active)) = now.gram(s, t);
         offer.gram(fresh, t) = border(s, t);
         offer.gram(t, fresh) = border(s, t);
         const Prices prices(now.terms, frame_.coordinates.size());
-        std::ranges::transform(terms, std::back_inserter(offer.prices), [&](const Term& term) { return share * prices(term); });
+        std::ranges::transform(terms, std::back_inserter(offer.prices),
+                               [&](const Term& term) { return share * prices(term); });
         const std::vector<std::size_t> chosen = stepwise(offer, most);
         if (chosen.size() == active && chosen.back() == active - 1) {
             return std::nullopt;
@@ -114,12 +125,13 @@ public:
                 stems.insert(std::move(stem));
             }
         }
-        return columns_.promising({stems.begin(), stems.end()}, now.terms, now.terms.size() < 20 ? 6 : 2, now.residual, 24 + now.terms.size() / 2);
+        return columns_.promising({stems.begin(), stems.end()}, now.terms, now.terms.size() < 20 ? 6 : 2,
+                                  now.residual, 24 + now.terms.size() / 2);
     }
 
     /// Terms anywhere, of as high a degree as a fixed amount of work allows.
     std::vector<Term> strangers(const Fit& now, std::size_t degree) const {
-        const auto limit = static_cast<std::size_t>(KNOB("GW", 2e8) / real(rows_.size() * frame_.inputs() * 2));
+        const auto limit = static_cast<std::size_t>(2e8 / real(rows_.size() * frame_.inputs() * 2));
         const std::vector<Term> stems = total_degree(frame_, degree, std::min<std::size_t>(limit, 30000));
         return stems.empty() ? stems : columns_.promising(stems, now.terms, 2, now.residual, 40);
     }
@@ -140,7 +152,8 @@ public:
         const auto factor = std::make_shared<const Cholesky>(fit.gram);
         const Vector& roots = columns_.roots();
         Vector spare;
-        spare(n) = map([](double leverage) { return std::max(1 - leverage, 1e-3); }, columns_.leverages(fit.terms, *factor)(n));
+        spare(n) = map([](double leverage) { return std::max(1 - leverage, 1e-3); },
+                       columns_.leverages(fit.terms, *factor)(n));
         Vector unseen;
         unseen(n) = fit.optimism * fit.residual(n) / (roots(n) * spare(n));
         function.error = norm(unseen) / std::sqrt(real(rows_.size()));
@@ -148,43 +161,51 @@ public:
         Vector misses;
         misses(n) = rows_.values(n) - frame_.values(unseen, function.error)(n);
 
-        const double noise = fit.optimism * std::sqrt(std::max(fit.squares, floor_) / std::max(real(rows_.size()) - real(count), 0.1));
+        const double noise = fit.optimism * std::sqrt(std::max(fit.squares, floor_) /
+                                                      std::max(real(rows_.size()) - real(count), 0.1));
         const double typical_weight = sum(n, pow(roots(n), 4)) / real(rows_.size());
         Vector spreads;
         spreads(n) = noise / (roots(n) * sqrt(spare(n)));
         const Uncertainty uncertainty{
-            [=, terms = fit.terms, function = std::make_shared<const Products>(function)](const Matrix& points) {
+            [=, terms = fit.terms,
+             function = std::make_shared<const Products>(function)](const Matrix& points) {
                 const Vector ones({points.extent(1)}, 1.0);
                 Vector deviations;
-                deviations(n) = noise * sqrt(1 / typical_weight + Columns(function->frame, {{}, points, ones, ones}, ones).leverages(terms, *factor)(n));
+                deviations(n) =
+                    noise * sqrt(1 / typical_weight + Columns(function->frame, {{}, points, ones, ones}, ones)
+                                                          .leverages(terms, *factor)(n));
                 return function->frame.deviations(function->polynomial(points), deviations, function->error);
             },
             frame_.deviations(unseen, spreads, function.error)};
-        return {frame_.link.bend == 0 ? "sparse" : "warped sparse", std::move(function), std::move(misses), uncertainty, std::sqrt(real(count) / real(rows_.size()))};
+        return {frame_.link.bend == 0 ? "sparse" : "warped sparse", std::move(function), std::move(misses),
+                uncertainty, std::sqrt(real(count) / real(rows_.size()))};
     }
 
 private:
     const Frame& frame_;
     const Rows& rows_;
     Columns columns_;
+    double evenness_; ///< with few heavy rows, chance has less to fit
     double floor_;
- double evenness_; ///< of the weights: with few heavy rows, chance has less to fit
 };
 
 void SparseRoute::search(const Rows& rows, std::size_t most, Progress& progress) {
-    frame_.cover(rows.values);
-    const Search search(frame_, rows, judging_weights(rows.weights));
-std::optional<Fit> now = search.fit(terms_);
+    frame_.cover(rows);
+    const Search search(frame_, rows);
+    std::optional<Fit> now = search.fit(terms_);
     now = now ? now : search.fit({{}});
     const std::size_t usable = rows.size() - std::min<std::size_t>(rows.size() / 8 + 1, 20);
-    if (!search.is_exact(*now) && (!candidate_ || (rows.size() > candidate_->misses.size() && candidate_->misses.size() < 1500))) {
+    if (!search.is_exact(*now) &&
+        (!candidate_ || (rows.size() > candidate_->misses.size() && candidate_->misses.size() < 1500))) {
         // Where no term stands out, as in a dense quadratic, only all of them together show an exact fit.
         std::vector<Term> dense;
         for (std::size_t degree = 1; degree <= 3; ++degree) {
-            const std::vector<Term> more = total_degree(frame_, degree, std::min<std::size_t>(usable, degree < 3 ? 1200 : 130));
+            const std::vector<Term> more =
+                total_degree(frame_, degree, std::min<std::size_t>(usable, degree < 3 ? 1200 : 130));
             dense = more.empty() ? dense : more;
         }
-        if (std::optional<Fit> full = dense.empty() ? std::nullopt : search.fit(dense); full && search.is_exact(*full)) {
+        if (std::optional<Fit> full = dense.empty() ? std::nullopt : search.fit(dense);
+            full && search.is_exact(*full)) {
             now = std::move(full);
         }
     }
@@ -192,22 +213,28 @@ std::optional<Fit> now = search.fit(terms_);
     Fit best = *now;
     // At lower prices, terms come in that pay only together.
     double share = 1;
-    for (std::size_t round = 0, stale = 0; round < 60 && stale < KNOB("STALE", 4) && !search.is_exact(*now) && now->terms.size() < most; ++round) {
+    for (std::size_t round = 0, stale = 0;
+         round < 60 && stale < 4 && !search.is_exact(*now) && now->terms.size() < most; ++round) {
         const std::size_t count = now->terms.size();
         const std::size_t batch = std::min(most - count, 3 + count / (share < 1 ? 8 : 2));
         std::optional<Fit> next = search.improved(*now, search.neighbours(*now), batch, share);
-        for (std::size_t degree = 1; degree <= 4 && count < std::min<std::size_t>(rows.size() / 3, 40) && !(next && next->risk < 0.97 * now->risk); ++degree) {
+        for (std::size_t degree = 1; degree <= 4 && count < std::min<std::size_t>(rows.size() / 3, 40) &&
+                                     !(next && next->risk < 0.97 * now->risk);
+             ++degree) {
             if (const std::vector<Term> offered = search.strangers(*now, degree); !offered.empty()) {
                 std::optional<Fit> other = search.improved(*now, offered, 3, share);
-                if (other && (!next || other->risk < next->risk)) { next = std::move(other); }
+                if (other && (!next || other->risk < next->risk)) {
+                    next = std::move(other);
+                }
             }
         }
         const bool gained = next && next->risk < 0.99 * best.risk;
         stale = gained ? 0 : stale + 1;
         share = gained ? std::min(1.0, share / 0.85) : share * 0.7;
-        if (next) { now = std::move(next); }
+        if (next) {
+            now = std::move(next);
+        }
         best = now->risk < best.risk ? *now : best;
-        TRACE(2, "   sparse round {} terms {} risk {:.2e} opt {:.2f} share {:.2f}", round, now->terms.size(), now->risk, now->optimism, share);
         if (progress.interruption()) {
             break;
         }
@@ -218,7 +245,7 @@ std::optional<Fit> now = search.fit(terms_);
         best = pruned && pruned->risk <= 4 * now->risk ? *pruned : *now;
     }
     finished_ = now->terms.size() < most;
- terms_ = best.terms;
+    terms_ = best.terms;
     candidate_ = search.conclude(best);
     const Vector judging = judging_weights(rows.weights);
     progress.step(weighted_norm(judging, candidate_->misses) / weighted_norm(judging, rows.values));

@@ -27,10 +27,10 @@ private:
     class Search;
 
     Frame frame_;
-    
+
     std::vector<Term> terms_{{}};
     bool exact_ = false;
- bool finished_ = false;
+    bool finished_ = false;
     std::optional<Candidate> candidate_;
 };
 

@@ -49,7 +49,9 @@ private:
 Matrix principal(const Matrix& matrix, const std::vector<std::size_t>& kept) {
     Matrix part({kept.size(), kept.size()});
     for (double* next = part.data(); const std::size_t row : kept) {
-        next = std::ranges::transform(kept, next, [&](std::size_t column) { return matrix.array()(row, column); }).out;
+        next = std::ranges::transform(kept, next, [&](std::size_t column) {
+                   return matrix.array()(row, column);
+               }).out;
     }
     return part;
 }
@@ -61,7 +63,8 @@ std::vector<std::size_t> stepwise(const Offer& offer, std::size_t most) {
     std::iota(chosen.begin(), chosen.end(), 0);
     double squares = offer.squares;
     const auto worth = [&](double with, double without, std::size_t count) {
-        return (real(offer.rows) - real(count)) / 2 * std::log(std::max(without, offer.floor) / std::max(with, offer.floor));
+        return (real(offer.rows) - real(count)) / 2 *
+               std::log(std::max(without, offer.floor) / std::max(with, offer.floor));
     };
 
     // Forward, on what is left of the offered columns beside the active ones.
@@ -75,8 +78,10 @@ std::vector<std::size_t> stepwise(const Offer& offer, std::size_t most) {
     while (chosen.size() < offer.active + most) {
         std::pair<double, std::size_t> best{0, all};
         for (std::size_t column = offer.active; column < all; ++column) {
-            if (forward.diagonal.data()[column - offer.active] > independent * offer.gram.array()(column, column)) {
-                const double left = std::max(squares - forward.change(column - offer.active), 1e-12 * offer.squares);
+            if (forward.diagonal.data()[column - offer.active] >
+                independent * offer.gram.array()(column, column)) {
+                const double left =
+                    std::max(squares - forward.change(column - offer.active), 1e-12 * offer.squares);
                 best = std::max(best, {worth(left, squares, chosen.size()) - offer.prices[column], column},
                                 [](const auto& x, const auto& y) { return x.first < y.first; });
             }

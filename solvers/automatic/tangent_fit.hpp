@@ -1,8 +1,9 @@
-// Gauss-Newton steps on the tangent space of a train, under a prior that the train's own entries suggest.
+// Gauss-Newton steps on the tangent space of a train, under its prior.
 // Near the limit of what the rows can tell, it converges in tens of steps where ALS takes thousands.
 #pragma once
 
 #include "low_rank.hpp"
+#include "tangent_space.hpp"
 
 #include <eintrain/solvers/stopping.hpp>
 
@@ -21,18 +22,14 @@ public:
     /// The train, judged by its errors on each row if that had not been seen.
     Judged judged() const;
 
-    /// The train with one more direction at the bonds where the residual gains most from one.
+    /// See `TangentSpace::widened`.
     TensorTrain widened(std::size_t max_rank) const;
 
 private:
-    struct Site;
-    struct Tangent;
     struct Normal;
 
-    Tangent tangent() const;
-    Normal normal_equations(const Tangent& space) const;
-    
-    TensorTrain moved(const Tangent& space, const Vector& step, double length) const;
+    TangentSpace tangent() const { return {rows_, fit_, noise_, max_size_}; }
+    Normal normal_equations(const TangentSpace& space) const;
     Vector residual_of(const TensorTrain& train) const;
 
     const Rows& rows_;
@@ -44,11 +41,5 @@ private:
     double damping_ = 0;
     Score score_;
 };
-
-/// The dimension of the trains of these ranks.
-std::size_t degrees_of_freedom(const TensorTrain& train);
-
-/// The same function with other dictionary sizes, cut or padded with zeros.
-TensorTrain resized(const TensorTrain& train, const std::vector<std::size_t>& sizes);
 
 } // namespace eintrain::automatic

@@ -1,5 +1,4 @@
 #include "terms.hpp"
-#include "knob.hpp"
 
 namespace eintrain::automatic {
 
@@ -30,7 +29,8 @@ std::vector<Term> total_degree(const Frame& frame, std::size_t degree, std::size
     std::vector<std::size_t> degrees{0};
     for (std::uint32_t coordinate = 0; coordinate < frame.inputs(); ++coordinate) {
         for (std::size_t stem = 0, stems = terms.size(); stem < stems; ++stem) {
-            for (std::uint32_t more = 1; degrees[stem] + more <= degree && more < frame.coordinates[coordinate].most; ++more) {
+            for (std::uint32_t more = 1;
+                 degrees[stem] + more <= degree && more < frame.coordinates[coordinate].most; ++more) {
                 terms.push_back(terms[stem]);
                 terms.back().push_back({coordinate, more});
                 degrees.push_back(degrees[stem] + more);
@@ -43,7 +43,8 @@ std::vector<Term> total_degree(const Frame& frame, std::size_t degree, std::size
     return terms;
 }
 
-Prices::Prices(const std::vector<Term>& active, std::size_t coordinates) : active_(active.begin(), active.end()) {
+Prices::Prices(const std::vector<Term>& active, std::size_t coordinates)
+    : active_(active.begin(), active.end()) {
     for (const std::size_t size : sizes_for(active, coordinates)) {
         counts_.emplace_back(size, 0.0).front() = real(active.size()) + imagined_terms;
     }
@@ -62,7 +63,9 @@ Prices::Prices(const std::vector<Term>& active, std::size_t coordinates) : activ
 
 double Prices::of(Factor factor, double own_count) const {
     const std::vector<double>& counts = counts_[factor.coordinate];
-    const auto count = [&](std::size_t degree) { return degree > 0 && degree < counts.size() ? counts[degree] : 0; };
+    const auto count = [&](std::size_t degree) {
+        return degree > 0 && degree < counts.size() ? counts[degree] : 0;
+    };
     const double prior = imagined_terms * 1.2 / real(counts_.size()) / std::pow(factor.degree, 2.5) +
                          0.1 * (count(factor.degree - 1) + count(std::max(factor.degree, 2U) - 2));
     return std::log((counts[0] + own_count) / (count(factor.degree) - own_count + prior));
@@ -80,7 +83,7 @@ double Prices::operator()(const Term& term) const {
         }
         closed = closed && active_.contains(lower);
     }
-    return 1 + std::log1p(std::exp(closed ? std::min(price, KNOB("CL", 2.5)) : price));
+    return 1 + std::log1p(std::exp(closed ? std::min(price, 2.5) : price));
 }
 
 Columns::Columns(const Frame& frame, const Rows& rows, const Vector& weights)
@@ -93,11 +96,13 @@ Columns::Columns(const Frame& frame, const Rows& rows, const Vector& weights)
 }
 
 template <class T>
-void Columns::fill(const std::vector<Term>& terms, std::size_t first, std::size_t count, Tensor<T, 2>& design) const {
+void Columns::fill(const std::vector<Term>& terms, std::size_t first, std::size_t count,
+                   Tensor<T, 2>& design) const {
     std::vector<Tensor<T, 2>> functions(coordinates_.size());
     const std::vector<std::size_t> sizes = sizes_for(terms, coordinates_.size());
     for (std::size_t own = 0; own < sizes.size(); ++own) {
-        functions[own](e, n) = Dictionary::orthonormal(sizes[own], coordinates_[own].law)(column(transposed(positions_), own, first, count))(e, n);
+        functions[own](e, n) = Dictionary::orthonormal(sizes[own], coordinates_[own].law)(
+            column(transposed(positions_), own, first, count))(e, n);
     }
     if (design.shape() != std::array{terms.size(), count}) {
         design = Tensor<T, 2>({terms.size(), count});
@@ -110,7 +115,8 @@ void Columns::fill(const std::vector<Term>& terms, std::size_t first, std::size_
     }
 }
 
-void Columns::in_runs(const std::vector<Term>& terms, const std::function<void(const Matrix&, std::size_t)>& work) const {
+void Columns::in_runs(const std::vector<Term>& terms,
+                      const std::function<void(const Matrix&, std::size_t)>& work) const {
     Matrix design;
     for (std::size_t first = 0, length = run_length(terms.size()); first < roots_.size(); first += length) {
         fill(terms, first, std::min(length, roots_.size() - first), design);
@@ -120,16 +126,21 @@ void Columns::in_runs(const std::vector<Term>& terms, const std::function<void(c
 
 Vector Columns::leverages(const std::vector<Term>& terms, const Cholesky& factor) const {
     Vector all(roots_.shape());
-    in_runs(terms, [&](const Matrix& design, std::size_t first) { all(range(n, first, first + design.extent(1))) = leverages_of(design, factor)(n); });
+    in_runs(terms, [&](const Matrix& design, std::size_t first) {
+        all(range(n, first, first + design.extent(1))) = leverages_of(design, factor)(n);
+    });
     return all;
 }
 
 std::vector<Term> Columns::promising(const std::vector<Term>& stems, const std::vector<Term>& active,
-                                     std::size_t least_degree, const Vector& residual, std::size_t count) const {
+                                     std::size_t least_degree, const Vector& residual,
+                                     std::size_t count) const {
     std::vector<Term> factors;
     const std::vector<std::size_t> sizes = sizes_for(active, coordinates_.size());
     for (std::uint32_t own = 0; own < sizes.size(); ++own) {
-        for (std::uint32_t degree = 1; degree < std::min(std::max(sizes[own] + 2, least_degree + 1), coordinates_[own].most); ++degree) {
+        for (std::uint32_t degree = 1;
+             degree < std::min(std::max(sizes[own] + 2, least_degree + 1), coordinates_[own].most);
+             ++degree) {
             factors.push_back({{own, degree}});
         }
     }
@@ -141,7 +152,8 @@ std::vector<Term> Columns::promising(const std::vector<Term>& stems, const std::
     Tensor<float, 2> left;
     Tensor<float, 2> right;
     Tensor<float, 1> rest;
-    for (std::size_t first = 0, length = std::max<std::size_t>(run_length(stems.size()), 192); first < rows; first += length) {
+    for (std::size_t first = 0, length = std::max<std::size_t>(run_length(stems.size()), 192); first < rows;
+         first += length) {
         length = std::min(length, rows - first);
         const auto part = range(n, first, first + length);
         fill(stems, first, length, left);
@@ -157,7 +169,8 @@ std::vector<Term> Columns::promising(const std::vector<Term>& stems, const std::
     }
     const Prices prices(active, coordinates_.size());
     std::vector<double> factor_prices(factors.size());
-    std::ranges::transform(factors, factor_prices.begin(), [&](const Term& term) { return prices.of(term[0]); });
+    std::ranges::transform(factors, factor_prices.begin(),
+                           [&](const Term& term) { return prices.of(term[0]); });
     std::vector<std::pair<float, std::size_t>> ranking;
     const auto keep_best = [&] {
         const auto end = ranking.begin() + static_cast<std::ptrdiff_t>(std::min(ranking.size(), 4 * count));
@@ -169,10 +182,13 @@ std::vector<Term> Columns::promising(const std::vector<Term>& stems, const std::
     for (std::size_t stem = 0; stem < stems.size(); ++stem) {
         double price = prices.of_constant();
         std::ranges::for_each(stems[stem], [&](Factor factor) { price += prices.of(factor); });
-        for (std::size_t place = stem * factors.size(), factor = 0; factor < factors.size(); ++factor, ++place) {
+        for (std::size_t place = stem * factors.size(), factor = 0; factor < factors.size();
+             ++factor, ++place) {
             const double share = matches.data()[place] * matches.data()[place] / norms.data()[place];
-            const auto merit = static_cast<float>(real(rows) / 2 * share - KNOB("SP", 0.4) * std::max(price + factor_prices[factor], 0.0));
-            if (merit > bar && std::ranges::count(stems[stem], factors[factor][0].coordinate, &Factor::coordinate) == 0) {
+            const auto merit = static_cast<float>(real(rows) / 2 * share -
+                                                  0.4 * std::max(price + factor_prices[factor], 0.0));
+            if (merit > bar &&
+                std::ranges::count(stems[stem], factors[factor][0].coordinate, &Factor::coordinate) == 0) {
                 ranking.emplace_back(merit, place);
             }
         }

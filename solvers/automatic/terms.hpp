@@ -46,18 +46,21 @@ public:
     const Vector& roots() const { return roots_; }
 
     /// Calls `work(design(term, row), first)` on runs of rows.
-    void in_runs(const std::vector<Term>& terms, const std::function<void(const Matrix&, std::size_t)>& work) const;
+    void in_runs(const std::vector<Term>& terms,
+                 const std::function<void(const Matrix&, std::size_t)>& work) const;
 
     /// At each row, given the factor of the terms' Gram matrix.
     Vector leverages(const std::vector<Term>& terms, const Cholesky& factor) const;
 
-    /// The `count` inactive terms, each a stem times one more factor, that best match a residual for their price.
+    /// The `count` inactive terms, each a stem times one more factor, that best match a residual for their
+    /// price.
     std::vector<Term> promising(const std::vector<Term>& stems, const std::vector<Term>& active,
                                 std::size_t least_degree, const Vector& residual, std::size_t count) const;
 
 private:
     template <class T>
-    void fill(const std::vector<Term>& terms, std::size_t first, std::size_t count, Tensor<T, 2>& design) const;
+    void fill(const std::vector<Term>& terms, std::size_t first, std::size_t count,
+              Tensor<T, 2>& design) const;
 
     std::vector<Coordinate> coordinates_;
     Matrix positions_; ///< (coordinate, row)

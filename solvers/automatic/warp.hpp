@@ -7,7 +7,8 @@
 namespace eintrain::automatic {
 
 /// A Box-Cox power of the distance from a pole outside [low, high]. The distances of the two ends have the
-/// ratio exp(2 · bend). At power 0 it is a logarithm, and maps the range onto [−1, 1]; at bend 0 it is linear.
+/// ratio exp(2 · bend). At power 0 it is a logarithm, and maps the range onto [−1, 1]; at bend 0 it is
+/// linear.
 struct Warp {
     double low = -1;
     double high = 1;
@@ -45,7 +46,8 @@ private:
     }
 
     double exponential(double u) const {
-        return low + (high - low) * (bend == 0 ? (u + 1) / 2 : std::expm1(bend * (u + 1)) / std::expm1(2 * bend));
+        return low +
+               (high - low) * (bend == 0 ? (u + 1) / 2 : std::expm1(bend * (u + 1)) / std::expm1(2 * bend));
     }
 };
 

@@ -38,6 +38,7 @@ private:
 };
 
 /// An axis that covers one coordinate of some points.
-Axis axis_for(std::string label, const std::vector<Point>& points, std::size_t coordinate, bool logarithmic = false);
+Axis axis_for(std::string label, const std::vector<Point>& points, std::size_t coordinate,
+              bool logarithmic = false);
 
 } // namespace eintrain::cli

@@ -18,7 +18,7 @@ struct FitCommand {
     Words laws;
     std::optional<std::string> start;
     std::size_t threads = 1;
- ModelOptions options;
+    ModelOptions options;
 
     void run() const;
 };

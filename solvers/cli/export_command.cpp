@@ -73,11 +73,14 @@ std::string in_comment(const std::string& name) {
 template <class T>
 std::string array_of(std::string_view name, const std::vector<T>& numbers) {
     constexpr std::size_t on_a_line = std::is_same_v<T, double> ? 4 : 18;
-    std::string text = fmt::format("    static const {} {}[] = {{\n", std::is_same_v<T, double> ? "double" : "int", name);
+    std::string text =
+        fmt::format("    static const {} {}[] = {{\n", std::is_same_v<T, double> ? "double" : "int", name);
     for (std::size_t first = 0; first < numbers.size(); first += on_a_line) {
         const auto line = std::span(numbers).subspan(first, std::min(on_a_line, numbers.size() - first));
-        text += std::is_same_v<T, double> ? fmt::format("        {:.17e},\n", fmt::join(std::vector<double>(line.begin(), line.end()), ", "))
-                                          : fmt::format("        {},\n", fmt::join(line, ", "));
+        text += std::is_same_v<T, double>
+                    ? fmt::format("        {:.17e},\n",
+                                  fmt::join(std::vector<double>(line.begin(), line.end()), ", "))
+                    : fmt::format("        {},\n", fmt::join(line, ", "));
     }
     return text + "        0};\n";
 }
@@ -91,14 +94,23 @@ struct Tables {
 
     void add(const Basis& basis) {
         for (const Cores& train : basis.trains) {
-            std::visit([&](const auto& cores) { std::ranges::for_each(cores, [&, mode = mode_count](const auto& core) mutable { add(core, mode++); }); }, train);
+            std::visit(
+                [&](const auto& cores) {
+                    std::ranges::for_each(
+                        cores, [&, mode = mode_count](const auto& core) mutable { add(core, mode++); });
+                },
+                train);
             train_ends.push_back(sites.size() / 3);
         }
         for (std::size_t mode = 0; mode < basis.inputs.size(); ++mode, ++mode_count) {
             const Dictionary& own = basis.dictionaries[mode];
-            const int kind = own.family() == Dictionary::Family::fourier ? 2 : int{own.family() != Dictionary::Family::monomial};
-            modes += fmt::format("        {{{}, {}, {}, {:d}, {}, {:.17e}, {:.17e}, {:.17e}}},\n", basis.inputs[mode], own.size(), kind, own.law().logarithmic(), steps.size(),
-                                 own.law().centre(), own.law().width(), std::isfinite(own.reach()) ? own.reach() : 0);
+            const int kind = own.family() == Dictionary::Family::fourier
+                                 ? 2
+                                 : int{own.family() != Dictionary::Family::monomial};
+            modes += fmt::format("        {{{}, {}, {}, {:d}, {}, {:.17e}, {:.17e}, {:.17e}}},\n",
+                                 basis.inputs[mode], own.size(), kind, own.law().logarithmic(), steps.size(),
+                                 own.law().centre(), own.law().width(),
+                                 std::isfinite(own.reach()) ? own.reach() : 0);
             std::ranges::copy(own.recurrence().shift, std::back_inserter(steps));
             std::ranges::copy(own.recurrence().scale, std::back_inserter(steps));
         }
@@ -107,7 +119,8 @@ struct Tables {
     template <class Core>
     void add(const Core& core, std::size_t mode) {
         const std::vector<std::array<std::size_t, 6>> own = detail::blocks_of(core);
-        std::ranges::for_each(own, [this](const auto& block) { blocks.insert(blocks.end(), block.begin(), block.end()); });
+        std::ranges::for_each(
+            own, [this](const auto& block) { blocks.insert(blocks.end(), block.begin(), block.end()); });
         sites.insert(sites.end(), {mode, core.extent(2), own.size()});
         std::ranges::copy(core.values(), std::back_inserter(entries));
         widest = std::max({widest, core.extent(1), core.extent(2)});
@@ -117,7 +130,8 @@ struct Tables {
 } // namespace
 
 void ExportCommand::run() const {
-    if (function.empty() || std::isdigit(static_cast<unsigned char>(function[0])) != 0 || !boost::all(function, boost::is_alnum() || boost::is_any_of("_"))) {
+    if (function.empty() || std::isdigit(static_cast<unsigned char>(function[0])) != 0 ||
+        !boost::all(function, boost::is_alnum() || boost::is_any_of("_"))) {
         detail::fail("--name \"{}\" is not a name in C", function);
     }
     const Model fitted = Model::load(model);
@@ -130,22 +144,32 @@ void ExportCommand::run() const {
     const bool single = fitted.outputs.size() == 1;
     std::string text = "/* A tensor-train model, written by eintrain. It needs no header and no library.\n";
     for (std::size_t input = 0; input < fitted.inputs.size(); ++input) {
-        text += fmt::format(" * x[{}]: {}, {}\n", input, in_comment(input_name(fitted, input)), law_text(fitted.inputs[input].law));
+        text += fmt::format(" * x[{}]: {}, {}\n", input, in_comment(input_name(fitted, input)),
+                            law_text(fitted.inputs[input].law));
     }
     std::vector<std::size_t> outputs;
     std::vector<double> coefficients;
     for (const Output& output : fitted.outputs) {
         const std::size_t place = outputs.size() / 2;
-        text += fmt::format(" * {}: {}\n", single ? "result" : fmt::format("y[{}]", place), in_comment(output_name(fitted, place)));
-        outputs.insert(outputs.end(), {first_trains[output.basis], first_trains[output.basis] + output.coefficients.size()});
+        text += fmt::format(" * {}: {}\n", single ? "result" : fmt::format("y[{}]", place),
+                            in_comment(output_name(fitted, place)));
+        outputs.insert(outputs.end(),
+                       {first_trains[output.basis], first_trains[output.basis] + output.coefficients.size()});
         std::ranges::copy(output.coefficients, std::back_inserter(coefficients));
     }
-    text += single ? fmt::format(" */\ndouble {}(const double *x) {{\n    double y[1];\n", function) : fmt::format(" */\nvoid {}(const double *x, double *y) {{\n", function);
-    text += fmt::format("    enum {{ TRAINS = {}, OUTPUTS = {}, WIDEST = {} }};\n", tables.train_ends.size(), fitted.outputs.size(), tables.widest + 1);
-    text += "    static const struct mode { int input, size, kind, logarithmic, first_step; double centre, width, reach; } modes[] = {\n" + tables.modes + "    };\n";
-    text += "    /* A site is its mode, its right rank and its count of blocks. A block is three begins and three extents. */\n";
-    text += array_of("sites", tables.sites) + array_of("blocks", tables.blocks) + array_of("train_ends", tables.train_ends) + array_of("outputs", outputs) +
-            array_of("steps", tables.steps) + array_of("entries", tables.entries) + array_of("coefficients", coefficients);
+    text += single ? fmt::format(" */\ndouble {}(const double *x) {{\n    double y[1];\n", function)
+                   : fmt::format(" */\nvoid {}(const double *x, double *y) {{\n", function);
+    text += fmt::format("    enum {{ TRAINS = {}, OUTPUTS = {}, WIDEST = {} }};\n", tables.train_ends.size(),
+                        fitted.outputs.size(), tables.widest + 1);
+    text += "    static const struct mode { int input, size, kind, logarithmic, first_step; double centre, "
+            "width, reach; } modes[] = {\n" +
+            tables.modes + "    };\n";
+    text += "    /* A site is its mode, its right rank and its count of blocks. A block is three begins and "
+            "three extents. */\n";
+    text += array_of("sites", tables.sites) + array_of("blocks", tables.blocks) +
+            array_of("train_ends", tables.train_ends) + array_of("outputs", outputs) +
+            array_of("steps", tables.steps) + array_of("entries", tables.entries) +
+            array_of("coefficients", coefficients);
     text += std::string(loop) + (single ? "    return y[0];\n}\n" : "}\n");
     if (!file) {
         return write_output(text);

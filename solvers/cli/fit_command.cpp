@@ -21,7 +21,8 @@ Model fit_with_progress(const Points& points, const MatrixView& values, ModelOpt
     });
     ProgressLine line;
     options.fit.observer = [&line](const SweepDone& done) {
-        line.show(fmt::format("step {}, error about {:.2g}; Ctrl-C keeps the best model so far", done.sweep, done.score.merit()));
+        line.show(fmt::format("step {}, error about {:.2g}; Ctrl-C keeps the best model so far", done.sweep,
+                              done.score.merit()));
     };
     return fit(points, values, options);
 }
@@ -31,13 +32,19 @@ void describe(const Model& model) {
         const Output& output = model.outputs[position];
         std::size_t count = 0;
         std::optional<double> worst;
-        for (; position + count < model.outputs.size() && model.outputs[position + count].basis == output.basis; ++count) {
+        for (;
+             position + count < model.outputs.size() && model.outputs[position + count].basis == output.basis;
+             ++count) {
             worst = std::max(worst, model.outputs[position + count].fit.estimated_error);
         }
         const FitRecord& fit = output.fit;
-        write_note(fmt::format("{}: {} parameters by {} from {} rows ({}); {}", count > 1 ? fmt::format("{} targets", count) : output_name(model, position),
-                               model.bases[output.basis].parameters(), fit.route.empty() ? fit.method : fit.route, fit.samples, fit.stopped,
-                               worst ? fmt::format("estimated error {}{:.2g}", count > 1 ? "up to " : "", *worst) : "the error is unknown, with so few rows"));
+        write_note(
+            fmt::format("{}: {} parameters by {} from {} rows ({}); {}",
+                        count > 1 ? fmt::format("{} targets", count) : output_name(model, position),
+                        model.bases[output.basis].parameters(), fit.route.empty() ? fit.method : fit.route,
+                        fit.samples, fit.stopped,
+                        worst ? fmt::format("estimated error {}{:.2g}", count > 1 ? "up to " : "", *worst)
+                              : "the error is unknown, with so few rows"));
         position += count;
     }
 }
@@ -46,13 +53,14 @@ void describe(const Model& model) {
 
 void FitCommand::run() const {
     set_threads(threads);
- check_destination(model, table);
+    check_destination(model, table);
     const std::unique_ptr<Table> data = open_table(table);
     const Roles roles(*data, *this);
     const auto name_of = [&](std::size_t column) { return data->names.empty() ? "" : data->names[column]; };
     ModelOptions all = options;
     all.laws = parse_laws(laws, *data, roles.inputs);
-    for (const std::size_t column : std::span(roles.inputs).first(std::min<std::size_t>(roles.inputs.size(), most_inputs))) {
+    for (const std::size_t column :
+         std::span(roles.inputs).first(std::min<std::size_t>(roles.inputs.size(), most_inputs))) {
         if (!name_of(column).empty()) {
             data->named(name_of(column)); // throws if predict could not tell it from another
         }
@@ -63,10 +71,12 @@ void FitCommand::run() const {
 
     const Tensor<double, 2> numbers = data->read_all(roles.all());
     const auto part = [&](std::size_t first, std::size_t count) {
-        return MatrixView(numbers.data() + first, {numbers.extent(0), count}, {static_cast<std::ptrdiff_t>(numbers.extent(1)), 1});
+        return MatrixView(numbers.data() + first, {numbers.extent(0), count},
+                          {static_cast<std::ptrdiff_t>(numbers.extent(1)), 1});
     };
     all.weights = weight ? column(numbers, numbers.extent(1) - 1) : VectorView();
-    Model fitted = fit_with_progress(part(0, roles.inputs.size()), part(roles.inputs.size(), roles.targets.size()), all);
+    Model fitted =
+        fit_with_progress(part(0, roles.inputs.size()), part(roles.inputs.size(), roles.targets.size()), all);
 
     fitted.columns = data->columns;
     for (std::size_t position = 0; position < roles.inputs.size(); ++position) {

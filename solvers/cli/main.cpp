@@ -3,8 +3,6 @@
 #include "output.hpp"
 #include "words.hpp"
 
-
-
 #include <CLI/CLI.hpp>
 
 #include <charconv>
@@ -43,94 +41,130 @@ void add_count(CLI::App& command, const std::string& flag, Variable& variable, c
 }
 
 /// An option that may be repeated, with one word each time.
-CLI::Option* add_list(CLI::App& command, const std::string& flag, Words& words, const std::string& type, const std::string& help) {
+CLI::Option* add_list(CLI::App& command, const std::string& flag, Words& words, const std::string& type,
+                      const std::string& help) {
     return command.add_option(flag, words, help)->allow_extra_args(false)->type_name(type);
 }
 
-void add_numbers(CLI::App& command, const std::string& flag, std::vector<double>& numbers, const std::string& type, const std::string& help) {
+void add_numbers(CLI::App& command, const std::string& flag, std::vector<double>& numbers,
+                 const std::string& type, const std::string& help) {
     const auto read = [&numbers, flag](const Words& words) {
-        std::ranges::transform(words, std::back_inserter(numbers), [&](const std::string& word) { return parse_number(word, flag); });
+        std::ranges::transform(words, std::back_inserter(numbers),
+                               [&](const std::string& word) { return parse_number(word, flag); });
     };
     command.add_option_function<Words>(flag, read, help)->allow_extra_args(false)->type_name(type);
 }
 
 /// A command that runs once its arguments have been read.
 template <class Command>
-std::pair<CLI::App&, Command&> add_command(CLI::App& app, const std::string& name, const std::string& help, const std::string& example) {
+std::pair<CLI::App&, Command&> add_command(CLI::App& app, const std::string& name, const std::string& help,
+                                           const std::string& example) {
     const auto arguments = std::make_shared<Command>();
-    CLI::App& command = *app.add_subcommand(name, help)->footer(fmt::format("Example: eintrain {} {}", name, example));
+    CLI::App& command =
+        *app.add_subcommand(name, help)->footer(fmt::format("Example: eintrain {} {}", name, example));
     command.callback([arguments] { arguments->run(); });
     return {command, *arguments};
 }
 
 void add_fit(CLI::App& app) {
-    const auto [command, fit] = add_command<FitCommand>(app, "fit", "Fit a model to a table",
-                                                        "runs.csv -o model.json --target drag\nCOL is a name, a number from 1, or a range FIRST..LAST.");
+    const auto [command, fit] = add_command<FitCommand>(
+        app, "fit", "Fit a model to a table",
+        "runs.csv -o model.json --target drag\nCOL is a name, a number from 1, or a range FIRST..LAST.");
     command.add_option("TABLE", fit.table, "CSV or .npy; - for standard input")->required();
     command.add_option("-o,--output", fit.model, "The model file to write")->required()->type_name("MODEL");
-    add_list(command, "--target", fit.targets, "COL", "A column to fit; by default the last that has no other role");
-    add_list(command, "--input", fit.inputs, "COL", "An input; by default all columns that have no other role");
+    add_list(command, "--target", fit.targets, "COL",
+             "A column to fit; by default the last that has no other role");
+    add_list(command, "--input", fit.inputs, "COL",
+             "An input; by default all columns that have no other role");
     add_list(command, "--ignore", fit.ignored, "COL", "A column to leave out");
     command.add_option("--weight", fit.weight, "The column of least-squares weights")->type_name("COL");
-    add_list(command, "--law", fit.laws, "[COL=]LAW", fmt::format("{}; by default on the data's range", law_forms));
-    add_choice(command, "--method", fit.options.method, Method::ssals, "By default auto, which needs no other option");
-    add_choice(command, "--dictionary", fit.options.dictionary, Dictionary::Family::fourier, "By default the law's orthonormal polynomials");
-    add_count(command, "--degree", fit.options.degree, "Each input gets N + 1 functions; under auto, at most");
-    add_count(command, "--rank", fit.options.rank, "The rank; for block methods ρ; for auto, salsa and ssals the largest");
-    command.add_option("--start", fit.start, "An earlier model to go on from; the table must have its rows too")->type_name("MODEL");
+    add_list(command, "--law", fit.laws, "[COL=]LAW",
+             fmt::format("{}; by default on the data's range", law_forms));
+    add_choice(command, "--method", fit.options.method, Method::ssals,
+               "By default auto, which needs no other option");
+    add_choice(command, "--dictionary", fit.options.dictionary, Dictionary::Family::fourier,
+               "By default the law's orthonormal polynomials");
+    add_count(command, "--degree", fit.options.degree,
+              "Each input gets N + 1 functions; under auto, at most");
+    add_count(command, "--rank", fit.options.rank,
+              "The rank; for block methods ρ; for auto, salsa and ssals the largest");
+    command
+        .add_option("--start", fit.start, "An earlier model to go on from; the table must have its rows too")
+        ->type_name("MODEL");
     add_count(command, "--seed", fit.options.fit.seed, "The same seed gives the same model");
     add_count(command, "--threads", fit.threads, "By default all cores; the model does not depend on it");
     fit.threads = std::clamp(std::thread::hardware_concurrency(), 1U, 1024U);
-    command.add_option("--time-limit", fit.options.fit.stop.seconds, "Keep the best model after this time")->type_name("SECONDS");
+    command.add_option("--time-limit", fit.options.fit.stop.seconds, "Keep the best model after this time")
+        ->type_name("SECONDS");
 }
 
 void add_predict(CLI::App& app) {
-    const auto [command, predict] = add_command<PredictCommand>(app, "predict", "Print a model's values at a table's rows, as CSV", "model.json new.csv --interval > predicted.csv");
+    const auto [command, predict] =
+        add_command<PredictCommand>(app, "predict", "Print a model's values at a table's rows, as CSV",
+                                    "model.json new.csv --interval > predicted.csv");
     command.add_option("MODEL", predict.model, "A model file")->required();
-    command.add_option("TABLE", predict.table, "CSV or .npy with the inputs; - for standard input")->required();
+    command.add_option("TABLE", predict.table, "CSV or .npy with the inputs; - for standard input")
+        ->required();
     command.add_flag("--interval", predict.interval, "Add the ends of 90% intervals");
     command.add_flag("--gradient", predict.gradient, "Add the derivative in each input");
 }
 
 void add_stats(CLI::App& app) {
-    const auto [command, stats] = add_command<StatsCommand>(app, "stats", "Print a model's error, moments and Sobol indices", "model.json --json --pairs --quantile 0.95");
+    const auto [command, stats] =
+        add_command<StatsCommand>(app, "stats", "Print a model's error, moments and Sobol indices",
+                                  "model.json --json --pairs --quantile 0.95");
     command.add_option("MODEL", stats.model, "A model file")->required();
     command.add_flag("--json", stats.json, "Print JSON");
     command.add_flag("--pairs", stats.pairs, "Add the Sobol index of each pair of inputs");
-    add_numbers(command, "--quantile", stats.quantiles, "P", "Add the level that is not passed with this probability");
-    add_numbers(command, "--exceed", stats.levels, "LEVEL", "Add the probability of a value above this level");
+    add_numbers(command, "--quantile", stats.quantiles, "P",
+                "Add the level that is not passed with this probability");
+    add_numbers(command, "--exceed", stats.levels, "LEVEL",
+                "Add the probability of a value above this level");
     add_count(command, "--draws", stats.draws.count, "The random points for these two; by default 200000");
     add_count(command, "--seed", stats.draws.seed, "Their seed");
 }
 
 void add_reduce(CLI::App& app) {
-    const auto [command, reduce] = add_command<ReduceCommand>(app, "reduce", "Hold some inputs of a model, or average over them", "model.json -o slice.json --fix mach=0.8 --keep angle");
+    const auto [command, reduce] =
+        add_command<ReduceCommand>(app, "reduce", "Hold some inputs of a model, or average over them",
+                                   "model.json -o slice.json --fix mach=0.8 --keep angle");
     command.add_option("MODEL", reduce.model, "A model file")->required();
-    command.add_option("-o,--output", reduce.result, "The model file to write")->required()->type_name("MODEL");
+    command.add_option("-o,--output", reduce.result, "The model file to write")
+        ->required()
+        ->type_name("MODEL");
     add_list(command, "--fix", reduce.fixed, "INPUT=VALUE", "Condition on this value");
-    add_list(command, "--keep", reduce.kept, "INPUT", "Average over the inputs that are neither kept nor fixed");
+    add_list(command, "--keep", reduce.kept, "INPUT",
+             "Average over the inputs that are neither kept nor fixed");
 }
 
 void add_sample(CLI::App& app) {
-    const auto [command, sample] = add_command<SampleCommand>(app, "sample", "Print the points to simulate next, with their weights, as CSV",
-                                                              "model.json -n 50 > next.csv\n         eintrain sample --inputs 4 --law normal:0:1 --degree 3 -n 200");
+    const auto [command, sample] = add_command<SampleCommand>(
+        app, "sample", "Print the points to simulate next, with their weights, as CSV",
+        "model.json -n 50 > next.csv\n         eintrain sample --inputs 4 --law normal:0:1 --degree 3 -n "
+        "200");
     command.add_option("MODEL", sample.model, "A model file, whose optimal density is drawn from");
     add_count(command, "-n,--count", sample.draws.count, "How many points; by default 100");
     add_count(command, "--degree", sample.degree, "Draw for the polynomials of this total degree");
-    add_count(command, "--inputs", sample.inputs, "Without a model: how many inputs, if not one for each --law");
-    add_list(command, "--law", sample.laws, "[NAME=]LAW", fmt::format("{}; by default uniform:-1:1", law_forms));
-    add_count(command, "--seed", sample.draws.seed, "The same seed gives the same points, so change it for more");
+    add_count(command, "--inputs", sample.inputs,
+              "Without a model: how many inputs, if not one for each --law");
+    add_list(command, "--law", sample.laws, "[NAME=]LAW",
+             fmt::format("{}; by default uniform:-1:1", law_forms));
+    add_count(command, "--seed", sample.draws.seed,
+              "The same seed gives the same points, so change it for more");
 }
 
 void add_export(CLI::App& app) {
-    const auto [command, code] = add_command<ExportCommand>(app, "export", "Write a model as one C function", "model.json -o drag.c --name drag");
+    const auto [command, code] = add_command<ExportCommand>(app, "export", "Write a model as one C function",
+                                                            "model.json -o drag.c --name drag");
     command.add_option("MODEL", code.model, "A model file")->required();
-    command.add_option("-o,--output", code.file, "The file to write; by default standard output")->type_name("FILE");
+    command.add_option("-o,--output", code.file, "The file to write; by default standard output")
+        ->type_name("FILE");
     command.add_option("--name", code.function, "The function's name; by default eintrain_model");
 }
 
 void add_report(CLI::App& app) {
-    const auto [command, report] = add_command<ReportCommand>(app, "report", "Write one web page on a model", "model.json -o model.html");
+    const auto [command, report] = add_command<ReportCommand>(app, "report", "Write one web page on a model",
+                                                              "model.json -o model.html");
     command.add_option("MODEL", report.model, "A model file")->required();
     command.add_option("-o,--output", report.page, "The page to write")->required()->type_name("FILE");
 }

@@ -44,7 +44,8 @@ void write_rows(const Tensor<double, 2>& rows) {
 }
 
 void write_note(std::string text) {
-    std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
+    std::ranges::replace_if(
+        text, [](unsigned char c) { return c < ' '; }, ' ');
     std::fputs(("eintrain: " + text + "\n").c_str(), stderr);
 }
 
@@ -53,7 +54,8 @@ void check_destination(const std::filesystem::path& result, const std::filesyste
     if (std::filesystem::equivalent(result, source, error)) {
         detail::fail("the result would overwrite {}, which it is made from", source.string());
     }
-    if (std::filesystem::is_directory(result, error) || !std::filesystem::is_directory(std::filesystem::absolute(result).parent_path(), error)) {
+    if (std::filesystem::is_directory(result, error) ||
+        !std::filesystem::is_directory(std::filesystem::absolute(result).parent_path(), error)) {
         detail::fail("cannot write {}: it is a folder, or its folder does not exist", result.string());
     }
 }
@@ -66,7 +68,10 @@ ProgressLine::~ProgressLine() {
 
 void ProgressLine::show(std::string_view text) {
     if (const auto now = Clock::now(); now >= due_) {
-        std::fputs(fmt::format("\r\x1b[K{:.0f} s: {}", std::chrono::duration<double>(now - start_).count(), text).c_str(), stderr);
+        std::fputs(
+            fmt::format("\r\x1b[K{:.0f} s: {}", std::chrono::duration<double>(now - start_).count(), text)
+                .c_str(),
+            stderr);
         shown_ = true;
         due_ = now + 100ms;
     }

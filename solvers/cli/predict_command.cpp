@@ -11,7 +11,9 @@ using namespace indices;
 
 /// By name if both sides have names. Otherwise the table has just the inputs, or the columns of the fit.
 std::vector<std::size_t> input_columns(const Model& model, const Table& table) {
-    const bool by_name = !table.names.empty() && std::ranges::none_of(model.inputs, [](const Input& input) { return input.name.empty(); });
+    const bool by_name = !table.names.empty() && std::ranges::none_of(model.inputs, [](const Input& input) {
+        return input.name.empty();
+    });
     const bool just_inputs = table.columns == model.inputs.size();
     std::vector<std::size_t> columns;
     for (const Input& input : model.inputs) {
@@ -20,7 +22,8 @@ std::vector<std::size_t> input_columns(const Model& model, const Table& table) {
             column = table.named(input.name);
             column = column ? column : table.named("'" + input.name); // as `sample` guards it
         } else if (!just_inputs && (table.columns > model.columns || *column >= table.columns)) {
-            detail::fail("{} has {} columns, but the model has {} inputs, from a table of {} columns", table.source, table.columns, model.inputs.size(), model.columns);
+            detail::fail("{} has {} columns, but the model has {} inputs, from a table of {} columns",
+                         table.source, table.columns, model.inputs.size(), model.columns);
         }
         if (!column) {
             detail::fail("{} has no column \"{}\", which the model needs", table.source, input.name);
@@ -45,7 +48,8 @@ std::vector<std::string> header_for(const Model& model, const PredictCommand& co
     return names;
 }
 
-Tensor<double, 2> rows_for(const Model& model, const Points& points, const PredictCommand& command, std::size_t columns) {
+Tensor<double, 2> rows_for(const Model& model, const Points& points, const PredictCommand& command,
+                           std::size_t columns) {
     const Tensor<double, 2> values = model.predict(points);
     const std::size_t each = columns / model.outputs.size();
     Tensor<double, 3> cells({values.extent(0), values.extent(1), each});
@@ -76,8 +80,11 @@ void PredictCommand::run() const {
         for (bool first = true;; first = false) {
             const Tensor<double, 2> points = data->read(columns, block);
             const Tensor<double, 2> cells = rows_for(fitted, points, *this, header.size());
-            if (const auto bad = std::ranges::find_if_not(cells.values(), [](double cell) { return std::isfinite(cell); }); bad != cells.values().end()) {
-                detail::fail("row {} is so far outside the model's laws that its prediction is not finite", rows + (bad - cells.values().begin()) / header.size() + 1);
+            if (const auto bad =
+                    std::ranges::find_if_not(cells.values(), [](double cell) { return std::isfinite(cell); });
+                bad != cells.values().end()) {
+                detail::fail("row {} is so far outside the model's laws that its prediction is not finite",
+                             rows + (bad - cells.values().begin()) / header.size() + 1);
             }
             if (first) {
                 write_header(header);
@@ -95,7 +102,8 @@ void PredictCommand::run() const {
     }
     std::ranges::for_each(data->notes, write_note);
     if (outside > 0) {
-        write_note(fmt::format("{} of {} rows lie outside the range of the model's laws, and were extrapolated", outside, rows));
+        write_note(fmt::format(
+            "{} of {} rows lie outside the range of the model's laws, and were extrapolated", outside, rows));
     }
 }
 

@@ -23,8 +23,11 @@ void ReduceCommand::run() const {
     std::vector<std::size_t> left; // counted among those that are not fixed
     for (const std::string& word : kept) {
         for (const std::size_t input : inputs->columns_of(word)) {
-            const std::size_t place = input - std::ranges::count_if(conditions, [input](const Condition& own) { return own.input < input; });
-            if (std::ranges::count(conditions, input, &Condition::input) + std::ranges::count(left, place) > 0) {
+            const std::size_t place =
+                input - std::ranges::count_if(conditions,
+                                              [input](const Condition& own) { return own.input < input; });
+            if (std::ranges::count(conditions, input, &Condition::input) + std::ranges::count(left, place) >
+                0) {
                 detail::fail("{} is named twice among --fix and --keep", inputs->label(input));
             }
             left.push_back(place);
@@ -35,7 +38,8 @@ void ReduceCommand::run() const {
     (left.empty() ? held : marginal(held, left)).save(result);
     for (const auto [input, value] : conditions) {
         if (const Law& law = whole.inputs[input].law; value < law.low() || value > law.high()) {
-            write_note(fmt::format("{} is held outside the range of its law, and was extrapolated", input_name(whole, input)));
+            write_note(fmt::format("{} is held outside the range of its law, and was extrapolated",
+                                   input_name(whole, input)));
         }
     }
 }

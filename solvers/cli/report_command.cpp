@@ -34,11 +34,18 @@ std::string figure(std::string_view caption, const Chart& chart) {
 }
 
 std::string summary(const Basis& basis, const FitRecord& fit, const Moments& moments) {
-    const auto number = [](const std::optional<double>& value, int digits) { return value ? fmt::format("{:.{}g}", *value, digits) : "unknown"; };
+    const auto number = [](const std::optional<double>& value, int digits) {
+        return value ? fmt::format("{:.{}g}", *value, digits) : "unknown";
+    };
     const std::pair<std::string_view, std::string> items[] = {
-        {"Estimated error", number(fit.estimated_error, 2)}, {"Q²", number(fit.q2, 5)}, {"Mean", number(moments.mean, 6)},
-        {"Standard deviation", number(std::sqrt(moments.variance), 6)}, {"Rows", std::to_string(fit.samples)},
-        {"Parameters", std::to_string(basis.parameters())}, {"Fitted by", fit.route.empty() ? fit.method : fit.route}, {"Ended", fit.stopped}};
+        {"Estimated error", number(fit.estimated_error, 2)},
+        {"Q²", number(fit.q2, 5)},
+        {"Mean", number(moments.mean, 6)},
+        {"Standard deviation", number(std::sqrt(moments.variance), 6)},
+        {"Rows", std::to_string(fit.samples)},
+        {"Parameters", std::to_string(basis.parameters())},
+        {"Fitted by", fit.route.empty() ? fit.method : fit.route},
+        {"Ended", fit.stopped}};
     std::string text = "<dl>";
     for (const auto& [term, value] : items) {
         text += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", term, escaped(value));
@@ -59,16 +66,21 @@ std::string fit_plots(const Basis& basis, const FitRecord& fit) {
         text += figure("Held-out against predicted values", chart);
     }
     std::vector<Point> steps;
-    std::ranges::transform(fit.history, std::back_inserter(steps), [&](double error) { return Point{static_cast<double>(steps.size() + 1), std::max(error, 1e-16)}; });
+    std::ranges::transform(fit.history, std::back_inserter(steps), [&](double error) {
+        return Point{static_cast<double>(steps.size() + 1), std::max(error, 1e-16)};
+    });
     if (!steps.empty()) {
         Chart chart({"step", 0, steps.back()[0], false, true}, axis_for("relative error", steps, 1, true));
         steps.size() > 1 ? chart.line(steps) : chart.dots(steps);
         text += figure("Convergence, by the fit's own measure", chart);
     }
     std::vector<Point> ranks;
-    std::ranges::transform(basis.ranks(), std::back_inserter(ranks), [&](std::size_t rank) { return Point{static_cast<double>(ranks.size() + 1), static_cast<double>(rank)}; });
+    std::ranges::transform(basis.ranks(), std::back_inserter(ranks), [&](std::size_t rank) {
+        return Point{static_cast<double>(ranks.size() + 1), static_cast<double>(rank)};
+    });
     if (!ranks.empty()) {
-        Chart chart({"bond", 0.5, ranks.back()[0] + 0.5, false, true}, {"rank", 0, axis_for("", ranks, 1).high, false, true});
+        Chart chart({"bond", 0.5, ranks.back()[0] + 0.5, false, true},
+                    {"rank", 0, axis_for("", ranks, 1).high, false, true});
         chart.bars(ranks);
         text += figure("Ranks", chart);
     }
@@ -76,13 +88,17 @@ std::string fit_plots(const Basis& basis, const FitRecord& fit) {
 }
 
 std::string sobol_table(const Model& model, const Moments& moments, const std::vector<std::size_t>& ranking) {
-    std::string text = "<h3>Sobol indices</h3><table><tr><th>Input<th>Law<th>First order<th>Total<th>Dark: first order; light: interactions\n";
+    std::string text = "<h3>Sobol indices</h3><table><tr><th>Input<th>Law<th>First order<th>Total<th>Dark: "
+                       "first order; light: interactions\n";
     for (const std::size_t input : ranking) {
         const double first = moments.sobol_first[input];
         const double total = moments.sobol_total[input];
         const Law& law = model.inputs[input].law;
-        text += fmt::format(R"(<tr><td>{}<td>{} {:.4g}<td>{:.4f}<td>{:.4f}<td class="bar"><div style="width:{:.1f}%"><div style="width:{:.1f}%"></div></div>)" "\n",
-                            escaped(input_name(model, input)), name(law.kind()), fmt::join(law.parameters(), ", "), first, total, 100 * total, total > 0 ? 100 * first / total : 0);
+        text += fmt::format(
+            R"(<tr><td>{}<td>{} {:.4g}<td>{:.4f}<td>{:.4f}<td class="bar"><div style="width:{:.1f}%"><div style="width:{:.1f}%"></div></div>)"
+            "\n",
+            escaped(input_name(model, input)), name(law.kind()), fmt::join(law.parameters(), ", "), first,
+            total, 100 * total, total > 0 ? 100 * first / total : 0);
     }
     return text + "</table>\n";
 }
@@ -103,9 +119,12 @@ std::string main_effects(const Model& model, std::span<const std::size_t> inputs
             return all.emplace_back(Point{x, effect(std::array{x})});
         });
     }
-    std::string text = R"(<h3>Main effects</h3><p class="note">The mean over all other inputs.</p><div class="plots">)";
+    std::string text =
+        R"(<h3>Main effects</h3><p class="note">The mean over all other inputs.</p><div class="plots">)";
     for (std::size_t place = 0; place < inputs.size(); ++place) {
-        Chart chart(axis_for(input_name(model, inputs[place]), curves[place], 0, model.inputs[inputs[place]].law.logarithmic()), axis_for(model.outputs[0].name, all, 1));
+        Chart chart(axis_for(input_name(model, inputs[place]), curves[place], 0,
+                             model.inputs[inputs[place]].law.logarithmic()),
+                    axis_for(model.outputs[0].name, all, 1));
         chart.line(curves[place]);
         text += figure("", chart);
     }
@@ -119,8 +138,10 @@ void ReportCommand::run() const {
     const Model fitted = Model::load(model);
     const std::vector<Moments> all = moments(fitted);
     const std::string title = escaped(std::filesystem::path(model).filename().string());
-    std::string text = fmt::format("<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">"
-                                   "<title>{0}</title><style>{1}</style>\n<h1>{0}</h1>\n", title, style);
+    std::string text = fmt::format("<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><meta "
+                                   "name=\"viewport\" content=\"width=device-width\">"
+                                   "<title>{0}</title><style>{1}</style>\n<h1>{0}</h1>\n",
+                                   title, style);
     if (all.size() > most_outputs) {
         text += fmt::format("<p class=\"note\">The first {} of {} outputs.</p>\n", most_outputs, all.size());
     }
@@ -129,16 +150,21 @@ void ReportCommand::run() const {
         output.name = output_name(fitted, position);
         const Basis& basis = fitted.bases[std::exchange(output.basis, 0)];
         const Moments& own = all[position];
-        text += fmt::format("<h2>{}</h2>\n", escaped(output.name)) + summary(basis, output.fit, own) + fit_plots(basis, output.fit);
+        text += fmt::format("<h2>{}</h2>\n", escaped(output.name)) + summary(basis, output.fit, own) +
+                fit_plots(basis, output.fit);
         if (own.sobol_total.empty()) {
             text += "<p>The model is constant, so it has no Sobol indices.</p>\n";
             continue;
         }
         std::vector<std::size_t> ranking(fitted.inputs.size());
         std::iota(ranking.begin(), ranking.end(), 0);
-        std::ranges::stable_sort(ranking, std::greater{}, [&](std::size_t input) { return own.sobol_total[input]; });
-        const auto active = static_cast<std::size_t>(std::ranges::count_if(own.sobol_total, [](double total) { return total > 0; }));
-        text += sobol_table(fitted, own, ranking) + main_effects({fitted.inputs, {basis}, {output}}, std::span(ranking).first(std::min(active, most_effects)));
+        std::ranges::stable_sort(ranking, std::greater{},
+                                 [&](std::size_t input) { return own.sobol_total[input]; });
+        const auto active = static_cast<std::size_t>(
+            std::ranges::count_if(own.sobol_total, [](double total) { return total > 0; }));
+        text += sobol_table(fitted, own, ranking) +
+                main_effects({fitted.inputs, {basis}, {output}},
+                             std::span(ranking).first(std::min(active, most_effects)));
     }
     detail::replace_file(page, text + "</html>\n");
 }

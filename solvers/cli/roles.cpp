@@ -13,11 +13,15 @@ enum class Look : unsigned char { data, empty, id, perhaps_id };
 
 /// "id", "Run No.", "sample_id", pandas' "Unnamed: 0", or nothing.
 bool is_named_like_id(const std::string& name) {
-    const std::set<std::string> usual{"", "0", "id", "idx", "index", "row", "run", "no", "nr", "num", "number", "sample", "case", "trial", "sim", "simulation", "experiment", "unnamed"};
+    const std::set<std::string> usual{"",     "0",     "id",  "idx",        "index",      "row",
+                                      "run",  "no",    "nr",  "num",        "number",     "sample",
+                                      "case", "trial", "sim", "simulation", "experiment", "unnamed"};
     std::vector<std::string> words;
     boost::split(words, boost::to_lower_copy(name), boost::is_any_of(" _-.:#"));
     const bool ends_in_id = words.back() == "id" || name.ends_with("ID") || name.ends_with("Id");
-    return name != "0" && (ends_in_id || std::ranges::all_of(words, [&](const std::string& word) { return usual.contains(word); }));
+    return name != "0" && (ends_in_id || std::ranges::all_of(words, [&](const std::string& word) {
+                               return usual.contains(word);
+                           }));
 }
 
 Look look_of(Table& table, std::size_t column) {
@@ -32,7 +36,8 @@ Look look_of(Table& table, std::size_t column) {
         }
         texts += cell && std::isnan(*cell) ? 1 : 0;
     }
-    if (std::ranges::count(cells, std::optional<double>()) == std::ssize(cells) && (!has_header || table.names[column].empty())) {
+    if (std::ranges::count(cells, std::optional<double>()) == std::ssize(cells) &&
+        (!has_header || table.names[column].empty())) {
         return Look::empty;
     }
     const bool named_so = has_header && is_named_like_id(table.names[column]);
@@ -46,7 +51,10 @@ Look look_of(Table& table, std::size_t column) {
         return distinct ? Look::id : Look::perhaps_id;
     }
     const double span = whole.back() - whole.front() + 1;
-    return distinct && whole.size() >= rows_to_tell && span <= (rising ? 2 : 1) * static_cast<double>(whole.size()) ? Look::perhaps_id : Look::data;
+    return distinct && whole.size() >= rows_to_tell &&
+                   span <= (rising ? 2 : 1) * static_cast<double>(whole.size())
+               ? Look::perhaps_id
+               : Look::data;
 }
 
 } // namespace
@@ -61,7 +69,8 @@ Roles::Roles(Table& table, const FitCommand& command) {
         for (const std::string& word : words) {
             for (const std::size_t column : table.columns_of(word)) {
                 if (taken[column]) {
-                    fail("{} is named twice among --input, --target, --weight and --ignore", table.label(column));
+                    fail("{} is named twice among --input, --target, --weight and --ignore",
+                         table.label(column));
                 }
                 taken[column] = true;
                 columns.push_back(column);
@@ -80,7 +89,8 @@ Roles::Roles(Table& table, const FitCommand& command) {
     for (std::size_t column = 0; column < table.columns && (inputs.empty() || targets.empty()); ++column) {
         const Look look = taken[column] ? Look::empty : look_of(table, column);
         if (look == Look::id) {
-            table.notes.push_back(fmt::format("{} numbers the rows, and is left out; --input names the inputs", table.label(column)));
+            table.notes.push_back(fmt::format(
+                "{} numbers the rows, and is left out; --input names the inputs", table.label(column)));
         } else if (look != Look::empty) {
             rest.push_back(column);
         }
@@ -93,7 +103,8 @@ Roles::Roles(Table& table, const FitCommand& command) {
         inputs = rest;
         for (const std::size_t column : rest) {
             if (rest.size() > 1 && look_of(table, column) == Look::perhaps_id) {
-                fail("{} may be a row number; leave it out with --ignore {}, or name the inputs with --input", table.label(column), column + 1);
+                fail("{} may be a row number; leave it out with --ignore {}, or name the inputs with --input",
+                     table.label(column), column + 1);
             }
         }
     }

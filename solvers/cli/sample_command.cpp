@@ -20,12 +20,14 @@ Model space_of(const SampleCommand& command) {
     }
     for (const std::string& word : command.inputs ? Words{} : command.laws) {
         const std::size_t equals = word.rfind('=');
-        space.inputs.push_back({word.substr(0, equals == std::string::npos ? 0 : equals), parse_law(word.substr(equals + 1)), space.inputs.size() + 1});
+        space.inputs.push_back({word.substr(0, equals == std::string::npos ? 0 : equals),
+                                parse_law(word.substr(equals + 1)), space.inputs.size() + 1});
     }
     if (command.inputs) {
         std::vector<std::size_t> all(space.inputs.size());
         std::iota(all.begin(), all.end(), 0);
-        for (std::size_t input = 0; const std::optional<Law>& law : parse_laws(command.laws, *inputs_of(space), all)) {
+        for (std::size_t input = 0;
+             const std::optional<Law>& law : parse_laws(command.laws, *inputs_of(space), all)) {
             space.inputs[input++].law = law.value_or(Law::uniform());
         }
     }
@@ -40,7 +42,8 @@ void SampleCommand::run() const {
         detail::fail("sample needs either a model, or --degree with --inputs or a --law for each input");
     }
     const Model source = model ? Model::load(*model) : space_of(*this);
-    const Design design = degree ? optimal_design(source.laws(), *degree, draws) : optimal_design(source, draws);
+    const Design design =
+        degree ? optimal_design(source.laws(), *degree, draws) : optimal_design(source, draws);
     std::vector<std::string> names = inputs_of(source)->names;
     Tensor<double, 2> rows({draws.count, names.size() + 1});
     rows(n, range(i, 0, names.size())) = design.points(n, i);

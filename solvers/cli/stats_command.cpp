@@ -10,7 +10,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json stats_of(const Model& model, std::size_t position, const Moments& moments, const std::optional<Distribution>& distribution, const StatsCommand& command) {
+Json stats_of(const Model& model, std::size_t position, const Moments& moments,
+              const std::optional<Distribution>& distribution, const StatsCommand& command) {
     const FitRecord& fit = model.outputs[position].fit;
     const Basis& basis = model.bases[model.outputs[position].basis];
     const auto or_null = [](bool known, const Json& value) { return known ? value : Json(); };
@@ -51,8 +52,10 @@ Json stats_of(const Model& model, std::size_t position, const Moments& moments, 
 std::string plain(const Json& value, bool nested = false) {
     if (value.is_array()) {
         std::vector<std::string> items;
-        std::ranges::transform(value, std::back_inserter(items), [](const Json& item) { return plain(item, true); });
-        return nested ? fmt::format("[{}]", fmt::join(items, ", ")) : fmt::format("{}", fmt::join(items, ", "));
+        std::ranges::transform(value, std::back_inserter(items),
+                               [](const Json& item) { return plain(item, true); });
+        return nested ? fmt::format("[{}]", fmt::join(items, ", "))
+                      : fmt::format("{}", fmt::join(items, ", "));
     }
     if (value.is_number_float()) {
         return fmt::format("{:.6g}", value.get<double>());
@@ -66,7 +69,8 @@ std::string plain(const Json& value, bool nested = false) {
 void StatsCommand::run() const {
     const Model fitted = Model::load(model);
     const std::vector<Moments> all = moments(fitted);
-    const auto distribution = quantiles.empty() && levels.empty() ? std::nullopt : std::optional(Distribution(fitted, draws));
+    const auto distribution =
+        quantiles.empty() && levels.empty() ? std::nullopt : std::optional(Distribution(fitted, draws));
     // With several targets, each key has a list with an entry for each.
     Json stats;
     for (std::size_t position = 0; position < fitted.outputs.size(); ++position) {
@@ -76,7 +80,8 @@ void StatsCommand::run() const {
         }
     }
     stats["inputs"] = inputs_of(fitted)->names;
-    std::ranges::transform(fitted.inputs, std::back_inserter(stats["laws"]), [](const Input& input) { return law_text(input.law); });
+    std::ranges::transform(fitted.inputs, std::back_inserter(stats["laws"]),
+                           [](const Input& input) { return law_text(input.law); });
     std::string text;
     for (const auto& [key, value] : stats.items()) {
         text += json ? "" : fmt::format("{:16} {}\n", key, plain(value));

@@ -20,7 +20,8 @@ Law parse_law(const std::string& text) {
     Fields words;
     split(text, ':', words);
     std::vector<double> parameters;
-    std::ranges::transform(std::span(words).subspan(1), std::back_inserter(parameters), [&](std::string_view word) { return parse_number(word, "--law " + text); });
+    std::ranges::transform(std::span(words).subspan(1), std::back_inserter(parameters),
+                           [&](std::string_view word) { return parse_number(word, "--law " + text); });
     const auto letters = [](std::string_view word) {
         std::string kept(word);
         std::erase_if(kept, [](char c) { return c == '-' || c == '_'; });
@@ -38,14 +39,16 @@ std::string law_text(const Law& law) {
     return fmt::format("{}:{}", name(law.kind()), fmt::join(law.parameters(), ":"));
 }
 
-std::vector<std::optional<Law>> parse_laws(const std::vector<std::string>& words, const Table& table, const std::vector<std::size_t>& columns) {
+std::vector<std::optional<Law>> parse_laws(const std::vector<std::string>& words, const Table& table,
+                                           const std::vector<std::size_t>& columns) {
     std::vector<std::optional<Law>> laws(columns.size());
     std::optional<Law> common;
     for (const std::string& word : words) {
         const std::size_t equals = word.rfind('=');
         const auto give = [&](std::optional<Law>& law) {
             if (std::exchange(law, parse_law(word.substr(equals + 1)))) {
-                fail("--law {}: a law was given for these inputs already; write COL=LAW for one column", word);
+                fail("--law {}: a law was given for these inputs already; write COL=LAW for one column",
+                     word);
             }
         };
         if (equals == std::string::npos) {
@@ -76,7 +79,8 @@ std::string input_name(const Model& model, std::size_t position) {
 
 std::unique_ptr<Table> inputs_of(const Model& model) {
     std::vector<std::string> names(model.inputs.size());
-    std::ranges::generate(names, [&, position = std::size_t{0}]() mutable { return input_name(model, position++); });
+    std::ranges::generate(names,
+                          [&, position = std::size_t{0}]() mutable { return input_name(model, position++); });
     return header_only("the model", std::move(names));
 }
 

@@ -77,7 +77,8 @@ Dictionary Dictionary::custom(std::size_t size, Functions values, Functions deri
 }
 
 Dictionary Dictionary::orthonormal(std::size_t size, const Law& law) {
-    constexpr Family families[] = {Family::legendre, Family::hermite, Family::jacobi, Family::laguerre, Family::legendre, Family::hermite};
+    constexpr Family families[] = {Family::legendre, Family::hermite,  Family::jacobi,
+                                   Family::laguerre, Family::legendre, Family::hermite};
     return {families[static_cast<int>(law.kind())], size, law};
 }
 
@@ -87,11 +88,11 @@ Dictionary Dictionary::of(Family family, std::size_t size, const Law& law) {
         return natural;
     }
     if (family == Family::monomial) {
-        return monomial(size,
-                        std::max(std::abs(law.from_standard(-1)), std::abs(law.from_standard(1))));
+        return monomial(size, std::max(std::abs(law.from_standard(-1)), std::abs(law.from_standard(1))));
     }
     if (family == Family::hermite && bounded) {
-        return hermite(size, law.low() / 2 + law.high() / 2, (law.high() / 2 - law.low() / 2) / std::numbers::sqrt3);
+        return hermite(size, law.low() / 2 + law.high() / 2,
+                       (law.high() / 2 - law.low() / 2) / std::numbers::sqrt3);
     }
     if (!bounded || family == Family::laguerre || family == Family::custom) {
         detail::fail("the {} dictionary does not suit the {} law", name(family), name(law.kind()));
@@ -105,7 +106,8 @@ Dictionary Dictionary::of(Family family, std::size_t size, const Law& law) {
 
 Dictionary Dictionary::held_beyond(double reach) const {
     if (!(reach >= 1) || (std::isfinite(reach) && (!law_.bounded() || family_ >= Family::fourier))) {
-        detail::fail("only polynomials on a bounded range can be held, and at a reach of 1 or more, not {}", reach);
+        detail::fail("only polynomials on a bounded range can be held, and at a reach of 1 or more, not {}",
+                     reach);
     }
     Dictionary held = *this;
     held.reach_ = reach;
@@ -180,11 +182,13 @@ Tensor<double, 2> Dictionary::derivatives(VectorView points) const {
     }
     const Tensor<double, 2> values = (*this)(points);
     Tensor<double, 1> standard;
-    standard(n) = map([this](double x) { return std::clamp(law_.to_standard(x), -reach_, reach_); }, points(n));
+    standard(n) =
+        map([this](double x) { return std::clamp(law_.to_standard(x), -reach_, reach_); }, points(n));
     Tensor<double, 1> pace; // dt / dx
     pace(n) = map(
         [this](double x) {
-            return std::abs(law_.to_standard(x)) > reach_ ? 0 : 1 / (law_.width() * (law_.logarithmic() ? x : 1));
+            return std::abs(law_.to_standard(x)) > reach_ ? 0
+                                                          : 1 / (law_.width() * (law_.logarithmic() ? x : 1));
         },
         points(n));
     for (std::size_t degree = 1; degree < size_; ++degree) {

@@ -37,7 +37,8 @@ Law::Law(Kind kind, std::vector<double> parameters) : kind_(kind), parameters_(s
             kind == Kind::beta ? "four parameters" : "two parameters");
     require(std::ranges::all_of(parameters_, [](double value) { return std::isfinite(value); }),
             "finite parameters");
-    require((kind != Kind::normal && kind != Kind::log_normal) || parameters_[1] > 0, "a standard deviation above 0");
+    require((kind != Kind::normal && kind != Kind::log_normal) || parameters_[1] > 0,
+            "a standard deviation above 0");
     require((kind != Kind::beta && kind != Kind::gamma) || (parameters_[0] > 0 && parameters_[1] > 0),
             "its first two parameters above 0");
     require(kind != Kind::log_uniform || low() > 0, "a lower bound above 0");

@@ -24,7 +24,8 @@ Tensor<double, 1> search_grid(const Dictionary& dictionary) {
     const Law& law = dictionary.law();
     const auto size = static_cast<double>(dictionary.size());
     const bool normal = law.standard().kind() == Law::Kind::normal;
-    const double high = law.bounded() ? 1 : (normal ? 6 * std::sqrt(size) + 6 : 16 * (size + law.parameters()[0]) + 16);
+    const double high =
+        law.bounded() ? 1 : (normal ? 6 * std::sqrt(size) + 6 : 16 * (size + law.parameters()[0]) + 16);
     const double low = std::max(law.standard().low(), -high);
     Tensor<double, 1> grid({std::min<std::size_t>(128 * dictionary.size(), 8192) + 2049});
     for (std::size_t k = 0; k < grid.size(); ++k) {

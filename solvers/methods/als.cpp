@@ -16,7 +16,8 @@ Result<TensorTrain> als(const Data& data, const AlsOptions& options) {
     const auto start = [&, mean = detail::mean_of(samples)](std::size_t attempt) {
         // The constant, and noise that fills the other ranks. Restarts are all noise.
         const bool restart = attempt >= detail::Fading<TensorTrain>{}.attempts();
- std::vector<Tensor<double, 3>> cores = random_train(dimensions, ranks, options.fit.seed * 16 + attempt).cores();
+        std::vector<Tensor<double, 3>> cores =
+            random_train(dimensions, ranks, options.fit.seed * 16 + attempt).cores();
         for (Tensor<double, 3>& core : cores) {
             using namespace indices;
             core(l, e, r) = (restart ? 1 : 1e-2) * core(l, e, r);

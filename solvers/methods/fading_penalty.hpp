@@ -84,7 +84,7 @@ Result<Model> fit_with_fading_penalty(Samples samples, const Fading<Model>& plan
                                       const auto& make) {
     constexpr double exact = 1e-11;
     constexpr std::size_t restarts = 6;
-    
+
     const std::vector<std::size_t> dimensions = samples.dimensions();
     struct Attempt {
         Result<Model> result; ///< its coefficients are those of the divided functions
@@ -127,9 +127,9 @@ Result<Model> fit_with_fading_penalty(Samples samples, const Fading<Model>& plan
             if (mode >= plan.penalised_modes) {
                 return 1.0;
             }
-            return energies.empty()
-                       ? std::min(std::pow(plan.bases[number], degree), 1e30)
-                       : learned_weight(energies[mode].values(), degree, plan.powers[number - plan.bases.size()]);
+            return energies.empty() ? std::min(std::pow(plan.bases[number], degree), 1e30)
+                                    : learned_weight(energies[mode].values(), degree,
+                                                     plan.powers[number - plan.bases.size()]);
         });
         attempt(plan.start(number), omega, plan.warm);
     }

@@ -52,7 +52,8 @@ Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& opt
 
 Weights default_weights(const Data& data) {
     if (data.points.extent(0) == 0 || data.points.extent(1) != data.dictionaries.size()) {
-        detail::fail("there are {} points of {} inputs and {} dictionaries; each input needs one", data.points.extent(0), data.points.extent(1), data.dictionaries.size());
+        detail::fail("there are {} points of {} inputs and {} dictionaries; each input needs one",
+                     data.points.extent(0), data.points.extent(1), data.dictionaries.size());
     }
     struct Spread {
         Law sampling;
@@ -63,11 +64,11 @@ Weights default_weights(const Data& data) {
     for (std::size_t mode = 0; mode < data.dictionaries.size(); ++mode) {
         Vector points;
         points(n) = column(data.points, mode)(n);
- check_finite(points, fmt::format("input {}", mode + 1));
+        check_finite(points, fmt::format("input {}", mode + 1));
         const auto count = static_cast<double>(points.size());
         const double mean = sum(n, points(n)) / count;
         const Law& law = data.dictionaries[mode].law();
- const double width = law.logarithmic() ? mean / 10 : law.width();
+        const double width = law.logarithmic() ? mean / 10 : law.width();
         const auto [low, high] = std::ranges::minmax(points.values());
         spreads.push_back({Law::normal(mean, std::max(norm(points(n) - mean) / std::sqrt(count), width)),
                            low - width, high + width});

@@ -31,7 +31,8 @@ public:
             from_orthonormal = to_orthonormal_;
         } else {
             const Quadrature rule = dictionary.quadrature(law);
-            const auto [left, values, right] = svd(dictionary(rule.points)(e, n) * sqrt(rule.weights(n)), e | n, {.tolerance = 1e-12});
+            const auto [left, values, right] =
+                svd(dictionary(rule.points)(e, n) * sqrt(rule.weights(n)), e | n, {.tolerance = 1e-12});
             to_orthonormal_(k, e) = left(e, k) / values(k);
             from_orthonormal(k, e) = left(e, k) * values(k);
         }
@@ -39,13 +40,17 @@ public:
         const Law standard = law.standard();
         const auto size = static_cast<double>(dictionary.size());
         const double shape = standard.parameters()[0];
-        high_ = law.bounded() ? 1 : (standard.low() < 0 ? 2 * std::sqrt(size) + 6 : 4 * size + shape + 8 * std::sqrt(size * (shape + 1)) + 20);
+        high_ = law.bounded()
+                    ? 1
+                    : (standard.low() < 0 ? 2 * std::sqrt(size) + 6
+                                          : 4 * size + shape + 8 * std::sqrt(size * (shape + 1)) + 20);
         low_ = std::max(standard.low(), -high_);
         Vector middles({cells});
         Vector masses({cells});
         for (std::size_t cell = 0; cell < cells; ++cell) {
             const auto begin = static_cast<double>(cell);
-            masses.data()[cell] = standard.density(position(begin + 0.5)) * (position(begin + 1) - position(begin));
+            masses.data()[cell] =
+                standard.density(position(begin + 0.5)) * (position(begin + 1) - position(begin));
             middles.data()[cell] = law.from_standard(position(begin + 0.5));
         }
         table_(n, k) = (*this)(middles)(k, n);
@@ -66,7 +71,8 @@ public:
         while (true) {
             const std::size_t cell = proposal_(engine);
             image(l) = matrix(l, k) * table_(at(cell), k);
-            if (!(uniform(engine) * bound * double(table_(at(cell), k) * table_(at(cell), k)) > double(image(l) * image(l)))) {
+            if (!(uniform(engine) * bound * double(table_(at(cell), k) * table_(at(cell), k)) >
+                  double(image(l) * image(l)))) {
                 return law_.from_standard(position(static_cast<double>(cell) + uniform(engine)));
             }
         }
@@ -85,7 +91,9 @@ public:
 private:
     static constexpr std::size_t cells = 4096;
 
-    double position(double cell) const { return std::lerp(low_, high_, (1 - std::cos(std::numbers::pi * cell / cells)) / 2); }
+    double position(double cell) const {
+        return std::lerp(low_, high_, (1 - std::cos(std::numbers::pi * cell / cells)) / 2);
+    }
 
     Law law_;
     Dictionary dictionary_;
@@ -115,7 +123,8 @@ struct Frames {
     }
 
     /// Writes the modes' inputs into a point.
-    void draw(std::vector<LineSampler>& lines, const std::vector<std::size_t>& inputs, double* point, Engine& engine) const {
+    void draw(std::vector<LineSampler>& lines, const std::vector<std::size_t>& inputs, double* point,
+              Engine& engine) const {
         const std::size_t centre = pick(lefts.size(), engine);
         point[inputs[centre]] = lines[centre].draw(pick(lefts[centre].extent(1), engine), engine);
         Matrix matrix;
@@ -149,7 +158,8 @@ struct Frames {
         stack = Matrix(stack.shape(), 1.0);
         Vector mean({stack.size()});
         for (std::size_t mode = 0; mode < lefts.size(); ++mode) {
-            mean(n) += mean_square(stack)(n) * mean_square(functions[mode])(n) * after[mode](n) / static_cast<double>(lefts.size());
+            mean(n) += mean_square(stack)(n) * mean_square(functions[mode])(n) * after[mode](n) /
+                       static_cast<double>(lefts.size());
             stack(r, n) = stack(l, n) * functions[mode](k, n) * lefts[mode](l, k, r);
         }
         return mean;
@@ -161,13 +171,16 @@ struct Frames {
 Design optimal_design(const std::vector<Law>& laws, std::size_t degree, const Draws& draws) {
     constexpr std::size_t most_degree = 100;
     if (laws.empty() || degree > most_degree) {
-        detail::fail("a design needs an input and a degree of at most {}; it got {} and {}", most_degree, laws.size(), degree);
+        detail::fail("a design needs an input and a degree of at most {}; it got {} and {}", most_degree,
+                     laws.size(), degree);
     }
     Design design{draw(laws, draws)};
     Engine engine(draws.seed + 1);
-    // The degree that each point has left for the inputs to come. Stars and bars make all terms equally likely.
+    // The degree that each point has left for the inputs to come. Stars and bars make all terms equally
+    // likely.
     std::vector<std::size_t> left(draws.count, degree);
-    Matrix sums({degree + 1, draws.count}); // of the squared terms of each total degree, over their count so far
+    Matrix sums(
+        {degree + 1, draws.count}); // of the squared terms of each total degree, over their count so far
     sums(at(0), n) += 1;
     for (std::size_t input = 0; input < laws.size(); ++input) {
         LineSampler line(laws[input], Dictionary::orthonormal(degree + 1, laws[input]));
@@ -185,7 +198,8 @@ Design optimal_design(const std::vector<Law>& laws, std::size_t degree, const Dr
         const double growth = static_cast<double>(input + 1 + degree) / static_cast<double>(input + 1);
         for (std::size_t total = degree + 1; total-- > 0;) {
             const auto own = range(e, 0, total + 1);
-            sums(at(total), n) = functions(own, n) * functions(own, n) * sums(range(e, static_cast<std::ptrdiff_t>(total), -1, -1), n) / growth;
+            sums(at(total), n) = functions(own, n) * functions(own, n) *
+                                 sums(range(e, static_cast<std::ptrdiff_t>(total), -1, -1), n) / growth;
         }
     }
     design.weights(n) = 1 / sum(e, sums(e, n));
@@ -202,13 +216,16 @@ Design optimal_design(const Model& model, const Draws& draws) {
         for (std::size_t mode = 0; mode < basis.inputs.size(); ++mode) {
             lines[place].emplace_back(laws[basis.inputs[mode]], basis.dictionaries[mode]);
         }
-        std::ranges::for_each(basis.trains, [&](const Cores& train) { trains.emplace_back(place, Frames(train, lines[place])); });
+        std::ranges::for_each(basis.trains, [&](const Cores& train) {
+            trains.emplace_back(place, Frames(train, lines[place]));
+        });
         ++place;
     }
     Design design{draw(laws, draws), Vector({draws.count}, plain_share)};
     Engine engine(draws.seed + 1);
     for (std::size_t point = 0; point < draws.count; ++point) {
-        if (const auto& [basis, frames] = trains[pick(trains.size(), engine)]; uniform(engine) >= plain_share) {
+        if (const auto& [basis, frames] = trains[pick(trains.size(), engine)];
+            uniform(engine) >= plain_share) {
             frames.draw(lines[basis], model.bases[basis].inputs, &design.points.array()(point, 0), engine);
         }
     }
@@ -217,7 +234,8 @@ Design optimal_design(const Model& model, const Draws& draws) {
         for (std::size_t mode = 0; mode < lines[basis].size(); ++mode) {
             functions.push_back(lines[basis][mode](column(design.points, model.bases[basis].inputs[mode])));
         }
-        design.weights(n) += (1 - plain_share) / static_cast<double>(trains.size()) * frames.density(functions)(n);
+        design.weights(n) +=
+            (1 - plain_share) / static_cast<double>(trains.size()) * frames.density(functions)(n);
     }
     design.weights(n) = 1 / design.weights(n);
     return design;

@@ -7,7 +7,8 @@ using namespace indices;
 Tensor<double, 2> draw(const std::vector<Law>& laws, const Draws& draws) {
     constexpr double most_numbers = 1e9;
     if (static_cast<double>(draws.count) * static_cast<double>(laws.size()) > most_numbers) {
-        detail::fail("{} points of {} inputs are past the limit of {:.0e} numbers", draws.count, laws.size(), most_numbers);
+        detail::fail("{} points of {} inputs are past the limit of {:.0e} numbers", draws.count, laws.size(),
+                     most_numbers);
     }
     std::mt19937_64 engine(draws.seed);
     Tensor<double, 2> points({draws.count, laws.size()});
@@ -25,7 +26,9 @@ Distribution::Distribution(const Model& model, const Draws& draws) : outputs_(mo
         detail::fail("a distribution needs from 1 to {} points, not {}", most_points, draws.count);
     }
     const std::vector<Law> laws = model.laws();
-    std::ranges::transform(model.bases, std::back_inserter(trains_), [&](const Basis& basis) { return Tensor<double, 2>({basis.trains.size(), draws.count}); });
+    std::ranges::transform(model.bases, std::back_inserter(trains_), [&](const Basis& basis) {
+        return Tensor<double, 2>({basis.trains.size(), draws.count});
+    });
     std::mt19937_64 seeds(draws.seed);
     for (std::size_t first = 0; first < draws.count; first += chunk) {
         const Tensor<double, 2> points = draw(laws, {std::min(chunk, draws.count - first), seeds()});
@@ -59,7 +62,9 @@ double Distribution::exceedance(double level, std::size_t output) const {
         detail::fail("the level to exceed is not a number");
     }
     const Tensor<double, 1> all = values(output);
-    return static_cast<double>(std::ranges::count_if(all.values(), [level](double value) { return value > level; })) / static_cast<double>(all.size());
+    return static_cast<double>(
+               std::ranges::count_if(all.values(), [level](double value) { return value > level; })) /
+           static_cast<double>(all.size());
 }
 
 } // namespace eintrain

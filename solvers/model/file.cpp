@@ -45,7 +45,8 @@ std::size_t count_in(const Json& value) {
 template <std::size_t N>
 std::array<std::size_t, N> counts_in(const Json& list) {
     std::array<std::size_t, N> counts{};
-    std::ranges::generate(counts, [&, place = std::size_t{0}]() mutable { return count_in(list.at(place++)); });
+    std::ranges::generate(counts,
+                          [&, place = std::size_t{0}]() mutable { return count_in(list.at(place++)); });
     return counts;
 }
 
@@ -54,7 +55,8 @@ Json law_json(const Law& law) {
 }
 
 Law read_law(const Json& law) {
-    return Law::of(named(law.at("kind"), Law::Kind::log_normal), law.at("parameters").get<std::vector<double>>());
+    return Law::of(named(law.at("kind"), Law::Kind::log_normal),
+                   law.at("parameters").get<std::vector<double>>());
 }
 
 template <class Core>
@@ -62,8 +64,8 @@ Json core_json(const Core& core) {
     Json json{{"shape", core.shape()}};
     if constexpr (Core::storage == Storage::blocks) {
         json["blocks"] = detail::blocks_of(core);
-}
-json["values"] = std::vector(core.values().begin(), core.values().end());
+    }
+    json["values"] = std::vector(core.values().begin(), core.values().end());
     return json;
 }
 
@@ -75,7 +77,7 @@ Core read_core(const Json& json) {
     if constexpr (Core::storage == Storage::blocks) {
         blocks.clear();
         for (const Json& listed : json.at("blocks")) {
- const auto block = counts_in<6>(listed);
+            const auto block = counts_in<6>(listed);
             blocks.push_back({{block[0], block[1], block[2]}, {block[3], block[4], block[5]}});
         }
     }
@@ -126,7 +128,11 @@ Json basis_json(const Basis& basis) {
     Json trains = Json::array();
     for (const Cores& train : basis.trains) {
         Json& list = trains.emplace_back(Json::array());
-        std::visit([&](const auto& cores) { std::ranges::for_each(cores, [&](const auto& core) { list.push_back(core_json(core)); }); }, train);
+        std::visit(
+            [&](const auto& cores) {
+                std::ranges::for_each(cores, [&](const auto& core) { list.push_back(core_json(core)); });
+            },
+            train);
     }
     return {{"modes", std::move(modes)}, {"trains", std::move(trains)}};
 }
@@ -136,11 +142,14 @@ Basis read_basis(const Json& json) {
     for (const Json& mode : json.at("modes")) {
         basis.inputs.push_back(count_in(mode.at("input")));
         basis.dictionaries.push_back(
-            Dictionary::of(named(mode.at("dictionary"), Dictionary::Family::fourier), count_in(mode.at("size")), read_law(mode.at("law")))
-                .held_beyond(optional_number(mode.at("reach")).value_or(std::numeric_limits<double>::infinity())));
+            Dictionary::of(named(mode.at("dictionary"), Dictionary::Family::fourier),
+                           count_in(mode.at("size")), read_law(mode.at("law")))
+                .held_beyond(
+                    optional_number(mode.at("reach")).value_or(std::numeric_limits<double>::infinity())));
     }
     for (const Json& train : json.at("trains")) {
-        basis.trains.push_back(train.at(0).contains("blocks") ? read_cores<BlockTensor<double, 3>>(train) : read_cores<Tensor<double, 3>>(train));
+        basis.trains.push_back(train.at(0).contains("blocks") ? read_cores<BlockTensor<double, 3>>(train)
+                                                              : read_cores<Tensor<double, 3>>(train));
     }
     return basis;
 }
@@ -157,17 +166,24 @@ Json output_json(const Output& output) {
             {"samples", fit.samples},
             {"estimated_error", optional_json(fit.estimated_error)},
             {"q2", optional_json(fit.q2)},
-            {"interval", interval ? Json{{"width", interval->width}, {"growth", interval->growth}, {"floor", interval->floor}} : Json()},
+            {"interval",
+             interval
+                 ? Json{{"width", interval->width}, {"growth", interval->growth}, {"floor", interval->floor}}
+                 : Json()},
             {"held_out", fit.held_out},
             {"history", fit.history}};
 }
 
 Output read_output(const Json& json) {
     const Json& interval = json.at("interval");
-    return {json.at("name"), count_in(json.at("basis")), json.at("coefficients"),
-            {json.at("method"), json.at("route"), json.at("stopped"), count_in(json.at("samples")), optional_number(json.at("estimated_error")),
-             optional_number(json.at("q2")),
-             interval.is_null() ? std::nullopt : std::optional(Interval{interval.at("width"), interval.at("growth"), interval.at("floor")}),
+    return {json.at("name"),
+            count_in(json.at("basis")),
+            json.at("coefficients"),
+            {json.at("method"), json.at("route"), json.at("stopped"), count_in(json.at("samples")),
+             optional_number(json.at("estimated_error")), optional_number(json.at("q2")),
+             interval.is_null()
+                 ? std::nullopt
+                 : std::optional(Interval{interval.at("width"), interval.at("growth"), interval.at("floor")}),
              json.at("held_out"), json.at("history")}};
 }
 
@@ -178,9 +194,14 @@ void migrate_from_version_1(Json& model) {
         for (Json& mode : output.at("modes")) {
             mode["reach"] = nullptr;
         }
-        output.update({{"basis", bases.size()}, {"coefficients", std::vector(output.at("trains").size(), 1.0)}, {"route", ""},
-                       {"interval", nullptr}, {"held_out", Json::array()}, {"history", Json::array()}});
-        bases.push_back({{"modes", std::move(output.at("modes"))}, {"trains", std::move(output.at("trains"))}});
+        output.update({{"basis", bases.size()},
+                       {"coefficients", std::vector(output.at("trains").size(), 1.0)},
+                       {"route", ""},
+                       {"interval", nullptr},
+                       {"held_out", Json::array()},
+                       {"history", Json::array()}});
+        bases.push_back(
+            {{"modes", std::move(output.at("modes"))}, {"trains", std::move(output.at("trains"))}});
     }
     model["bases"] = std::move(bases);
 }
@@ -196,17 +217,17 @@ Model read_model(std::istream& file) {
         detail::fail("it is not an eintrain model");
     }
     if (json.at("version") == 1) {
- migrate_from_version_1(json);
-} else if (json.at("version") != version) {
-        detail::fail("it has version {}, and this eintrain reads versions up to {}", json.at("version").dump(),
-                     version);
+        migrate_from_version_1(json);
+    } else if (json.at("version") != version) {
+        detail::fail("it has version {}, and this eintrain reads versions up to {}",
+                     json.at("version").dump(), version);
     }
     Model model{.columns = count_in(json.at("columns"))};
     for (const Json& input : json.at("inputs")) {
         model.inputs.push_back({input.at("name"), read_law(input.at("law")), count_in(input.at("column"))});
     }
     std::ranges::transform(json.at("bases"), std::back_inserter(model.bases), read_basis);
- std::ranges::transform(json.at("outputs"), std::back_inserter(model.outputs), read_output);
+    std::ranges::transform(json.at("outputs"), std::back_inserter(model.outputs), read_output);
     model.check();
     return model;
 }
@@ -221,7 +242,7 @@ void Model::save(const std::filesystem::path& path) const {
             {{"name", input.name}, {"column", input.column}, {"law", law_json(input.law)}});
     }
     std::ranges::transform(bases, std::back_inserter(json["bases"]), basis_json);
- std::ranges::transform(outputs, std::back_inserter(json["outputs"]), output_json);
+    std::ranges::transform(outputs, std::back_inserter(json["outputs"]), output_json);
     try {
         detail::replace_file(path, json.dump() + "\n");
     } catch (const Json::exception& error) {
@@ -234,8 +255,10 @@ Model Model::load(const std::filesystem::path& path) {
     if (!file) {
         detail::fail("cannot open {}: {}", path.string(), std::generic_category().message(errno));
     }
-    if (std::error_code error; std::filesystem::is_regular_file(path, error) && std::filesystem::file_size(path, error) > most_bytes) {
-        detail::fail("cannot read the model {}: it is past the limit of {} GiB", path.string(), most_bytes >> 30U);
+    if (std::error_code error; std::filesystem::is_regular_file(path, error) &&
+                               std::filesystem::file_size(path, error) > most_bytes) {
+        detail::fail("cannot read the model {}: it is past the limit of {} GiB", path.string(),
+                     most_bytes >> 30U);
     }
     return load(file, path.string());
 }
@@ -244,7 +267,8 @@ Model Model::load(std::istream& stream, std::string_view source) {
     try {
         return read_model(stream);
     } catch (const Json::parse_error& error) {
-        detail::fail("cannot read the model {}: it is cut short, or not JSON, at byte {}", source, error.byte);
+        detail::fail("cannot read the model {}: it is cut short, or not JSON, at byte {}", source,
+                     error.byte);
     } catch (const std::exception& error) {
         detail::fail("cannot read the model {}: {}", source, error.what());
     }

@@ -9,24 +9,28 @@ namespace {
 using namespace indices;
 
 void check_options(const Points& points, const MatrixView& values, const ModelOptions& options) {
-    
+
     const auto [rows, inputs] = points.shape();
     if (rows == 0 || inputs == 0 || values.extent(0) != rows || values.extent(1) == 0) {
-        detail::fail("a fit needs a point, an input and values for each point; it got {} × {} points and {} × {} values", rows, inputs, values.extent(0), values.extent(1));
+        detail::fail("a fit needs a point, an input and values for each point; it got {} × {} points and {} "
+                     "× {} values",
+                     rows, inputs, values.extent(0), values.extent(1));
     }
     if (inputs > most_inputs) {
         detail::fail("there are {} inputs, and the limit is {}", inputs, most_inputs);
     }
     for (const std::size_t count : {options.laws.size(), options.input_names.size()}) {
         if (count != 0 && count != inputs) {
-            detail::fail("there are {} inputs, but {} laws and {} names", inputs, options.laws.size(), options.input_names.size());
+            detail::fail("there are {} inputs, but {} laws and {} names", inputs, options.laws.size(),
+                         options.input_names.size());
         }
     }
     if (options.weights.extent(0) != 0) {
         detail::check_weights(options.weights, rows);
     }
     for (std::size_t output = 0; output < values.extent(1); ++output) {
-        check_finite(column(values, output), values.extent(1) == 1 ? "the value" : fmt::format("value {}", output + 1));
+        check_finite(column(values, output),
+                     values.extent(1) == 1 ? "the value" : fmt::format("value {}", output + 1));
     }
     if (options.method == Method::sals && options.rank) {
         detail::fail("the method sals takes no rank, since its ranks follow the support; use ssals");
@@ -39,36 +43,53 @@ void check_options(const Points& points, const MatrixView& values, const ModelOp
 
 void check_start(const Model& start, const Model& model, std::size_t outputs, std::size_t samples) {
     start.check();
-    if (!std::ranges::equal(start.inputs, model.inputs, [](const Input& old, const Input& now) { return old.name.empty() || now.name.empty() || old.name == now.name; }) || start.outputs.size() != outputs) {
-        detail::fail("the model to go on from must have the same inputs in the same order, and as many outputs; it has {} and {}", start.inputs.size(), start.outputs.size());
+    if (!std::ranges::equal(start.inputs, model.inputs,
+                            [](const Input& old, const Input& now) {
+                                return old.name.empty() || now.name.empty() || old.name == now.name;
+                            }) ||
+        start.outputs.size() != outputs) {
+        detail::fail("the model to go on from must have the same inputs in the same order, and as many "
+                     "outputs; it has {} and {}",
+                     start.inputs.size(), start.outputs.size());
     }
     if (samples < start.outputs[0].fit.samples) {
-        detail::fail("the model to go on from had {} rows, and now there are {}; give its rows too", start.outputs[0].fit.samples, samples);
+        detail::fail("the model to go on from had {} rows, and now there are {}; give its rows too",
+                     start.outputs[0].fit.samples, samples);
     }
 }
 
 /// An input's law, and whether its values differ at all, on the rows that count.
-std::pair<Input, bool> describe_input(const Points& points, const std::vector<std::size_t>& rows, std::size_t position, const ModelOptions& options) {
+std::pair<Input, bool> describe_input(const Points& points, const std::vector<std::size_t>& rows,
+                                      std::size_t position, const ModelOptions& options) {
     const std::string name = options.input_names.empty() ? "" : options.input_names[position];
-    const std::string label = name.empty() ? fmt::format("input {}", position + 1) : fmt::format("input \"{}\"", name);
+    const std::string label =
+        name.empty() ? fmt::format("input {}", position + 1) : fmt::format("input \"{}\"", name);
     std::optional<Law> law = options.laws.empty() ? std::nullopt : options.laws[position];
     const VectorView values = column(points, position);
     check_finite(values, label);
     const auto outside = [&](const Law& own) {
-        return std::ranges::find_if(rows, [&](std::size_t row) { return values[row] < own.low() || values[row] > own.high() || (own.logarithmic() && values[row] == 0); });
+        return std::ranges::find_if(rows, [&](std::size_t row) {
+            return values[row] < own.low() || values[row] > own.high() ||
+                   (own.logarithmic() && values[row] == 0);
+        });
     };
     if (const auto row = law ? outside(*law) : rows.end(); row != rows.end()) {
-        detail::fail("{} is {} in row {}, outside its law's range from {} to {}", label, values[*row], *row + 1, law->low(), law->high());
+        detail::fail("{} is {} in row {}, outside its law's range from {} to {}", label, values[*row],
+                     *row + 1, law->low(), law->high());
     }
-    if (const Model* start = options.start; !law && start != nullptr && position < start->inputs.size() && outside(start->inputs[position].law) == rows.end()) {
+    if (const Model* start = options.start; !law && start != nullptr && position < start->inputs.size() &&
+                                            outside(start->inputs[position].law) == rows.end()) {
         law = start->inputs[position].law;
     }
-    const auto [lowest, highest] = std::ranges::minmax(rows, {}, [&](std::size_t row) { return values[row]; });
+    const auto [lowest, highest] =
+        std::ranges::minmax(rows, {}, [&](std::size_t row) { return values[row]; });
     const double low = values[lowest];
     const double high = values[highest];
     if (!law) {
         const double margin = low < high ? 0 : std::max(std::abs(low) / 2, 1.0);
-        law = options.method == Method::automatic && low < high && !options.dictionary ? automatic::likeliest_law(values, rows, low, high) : Law::uniform(low - margin, high + margin);
+        law = options.method == Method::automatic && low < high && !options.dictionary
+                  ? automatic::likeliest_law(values, rows, low, high)
+                  : Law::uniform(low - margin, high + margin);
     }
     return {{name, *law, position + 1}, low < high};
 }
@@ -95,7 +116,8 @@ void complete(FitRecord& record, const VectorView& values, const VectorView& giv
 } // namespace
 
 std::string_view name(Method method) {
-    constexpr std::string_view names[] = {"auto", "als", "salsa", "block", "block-sum", "block-aug", "sals", "ssals"};
+    constexpr std::string_view names[] = {"auto",      "als",       "salsa", "block",
+                                          "block-sum", "block-aug", "sals",  "ssals"};
     return names[static_cast<int>(method)];
 }
 
@@ -122,7 +144,8 @@ Model fit(const Points& points, const MatrixView& values, const ModelOptions& op
     }
     const FitRecord blank{.method = std::string(name(options.method)), .samples = rows.size()};
     if (options.method == Method::automatic) {
-        automatic::fit_outputs(model, automatic::Prepared(points, model.inputs, varying, options), values, blank, options);
+        automatic::fit_outputs(model, automatic::Prepared(points, model.inputs, varying, options), values,
+                               blank, options);
     } else {
         detail::fit_by_named_method(model, points, varying, values, blank, options);
     }

@@ -19,16 +19,19 @@ Tensor<double, 3> gradients(const Model& model, const Points& points) {
             const std::size_t count = std::min(chunk, points.extent(0) - first);
             for (std::size_t mode = 0; mode < order; ++mode) {
                 functions[mode] = basis.dictionaries[mode](column(points, basis.inputs[mode], first, count));
-                slopes[mode] = basis.dictionaries[mode].derivatives(column(points, basis.inputs[mode], first, count));
+                slopes[mode] =
+                    basis.dictionaries[mode].derivatives(column(points, basis.inputs[mode], first, count));
             }
             Tensor<double, 3> own({order, basis.trains.size(), count});
             const auto differentiate = [&](std::size_t train, const auto& cores) {
                 Matrix left = rights.back() = Matrix({1, count}, 1.0);
                 for (std::size_t mode = order - 1; mode > 0; --mode) {
-                    rights[mode - 1](l, n) = cores[mode](l, e, r) * functions[mode](e, n) * rights[mode](r, n);
+                    rights[mode - 1](l, n) =
+                        cores[mode](l, e, r) * functions[mode](e, n) * rights[mode](r, n);
                 }
                 for (std::size_t mode = 0; mode < order; ++mode) {
-                    own(at(mode), at(train), n) = left(l, n) * slopes[mode](e, n) * rights[mode](r, n) * cores[mode](l, e, r);
+                    own(at(mode), at(train), n) =
+                        left(l, n) * slopes[mode](e, n) * rights[mode](r, n) * cores[mode](l, e, r);
                     left(r, n) = left(l, n) * functions[mode](e, n) * cores[mode](l, e, r);
                 }
             };
@@ -36,7 +39,8 @@ Tensor<double, 3> gradients(const Model& model, const Points& points) {
                 std::visit([&](const auto& cores) { differentiate(train, cores); }, basis.trains[train]);
             }
             for (std::size_t mode = 0; mode < order; ++mode) {
-                all(range(n, first, first + count), o, at(basis.inputs[mode])) += mixing(o, t) * own(at(mode), t, n);
+                all(range(n, first, first + count), o, at(basis.inputs[mode])) +=
+                    mixing(o, t) * own(at(mode), t, n);
             }
         }
     }

@@ -14,7 +14,8 @@ void check_cores(const auto& cores, const std::vector<Dictionary>& dictionaries)
     std::size_t bond = 1;
     for (const auto& core : cores) {
         if (core.extent(0) != bond || core.extent(2) == 0 || !std::isfinite(norm(core))) {
-            detail::fail("the core of mode {} does not fit its neighbour, or is not finite", dimensions.size());
+            detail::fail("the core of mode {} does not fit its neighbour, or is not finite",
+                         dimensions.size());
         }
         dimensions.push_back(core.extent(1));
         bond = core.extent(2);
@@ -32,13 +33,17 @@ double value_at(const auto& cores, const Basis& basis, std::span<const double> p
     }
     thread_local std::vector<double> memory;
     memory.resize(std::max(memory.size(), 3 * widest));
-    const auto buffer = [&](std::size_t which, std::size_t size) { return Strided<double, 1>(memory.data() + which * widest, {size}); };
+    const auto buffer = [&](std::size_t which, std::size_t size) {
+        return Strided<double, 1>(memory.data() + which * widest, {size});
+    };
     memory[0] = 1;
     for (std::size_t site = 0; site < cores.size(); ++site) {
         const auto& core = cores[site];
         const auto phi = buffer(2, core.extent(1));
-        basis.dictionaries.at(site).evaluate(VectorView(&point[basis.inputs.at(site)], {1}), {phi.data(), core.extent(1)});
-        buffer(1 - site % 2, core.extent(2))(r) = buffer(site % 2, core.extent(0))(l) * phi(e) * core(l, e, r);
+        basis.dictionaries.at(site).evaluate(VectorView(&point[basis.inputs.at(site)], {1}),
+                                             {phi.data(), core.extent(1)});
+        buffer(1 - site % 2, core.extent(2))(r) =
+            buffer(site % 2, core.extent(0))(l) * phi(e) * core(l, e, r);
     }
     return *buffer(cores.size() % 2, 1).data();
 }
@@ -48,7 +53,9 @@ double value_at(const auto& cores, const Basis& basis, std::span<const double> p
 Tensor<double, 2> Basis::operator()(const Points& points) const {
     Tensor<double, 2> values({trains.size(), points.extent(0)});
     for (std::size_t train = 0; train < trains.size(); ++train) {
-        values(at(train), n) = std::visit([&](const auto& cores) { return detail::evaluate_cores(cores, dictionaries, inputs, points); }, trains[train])(n);
+        values(at(train), n) = std::visit(
+            [&](const auto& cores) { return detail::evaluate_cores(cores, dictionaries, inputs, points); },
+            trains[train])(n);
     }
     return values;
 }
@@ -56,7 +63,11 @@ Tensor<double, 2> Basis::operator()(const Points& points) const {
 std::size_t Basis::parameters() const {
     std::size_t count = 0;
     for (const Cores& train : trains) {
-        std::visit([&](const auto& cores) { std::ranges::for_each(cores, [&](const auto& core) { count += core.size(); }); }, train);
+        std::visit(
+            [&](const auto& cores) {
+                std::ranges::for_each(cores, [&](const auto& core) { count += core.size(); });
+            },
+            train);
     }
     return count;
 }
@@ -124,8 +135,9 @@ double Model::operator()(std::span<const double> point, std::size_t output) cons
     const Basis& basis = bases.at(outputs[output].basis);
     double value = 0;
     for (std::size_t train = 0; train < basis.trains.size(); ++train) {
-        value += outputs[output].coefficients.at(train) *
-                 std::visit([&](const auto& cores) { return value_at(cores, basis, point); }, basis.trains[train]);
+        value +=
+            outputs[output].coefficients.at(train) *
+            std::visit([&](const auto& cores) { return value_at(cores, basis, point); }, basis.trains[train]);
     }
     return value;
 }
@@ -137,7 +149,8 @@ Tensor<double, 1> Model::remoteness(const Points& points, std::size_t basis) con
     for (const std::size_t input : used) {
         const Law& law = inputs.at(input).law;
         const Dictionary quadratic = Dictionary::orthonormal(3, law);
-        const Tensor<double, 2> functions = (law.bounded() ? quadratic.held_beyond(1e6) : quadratic)(column(points, input));
+        const Tensor<double, 2> functions =
+            (law.bounded() ? quadratic.held_beyond(1e6) : quadratic)(column(points, input));
         leverage(n) += functions(e, n) * functions(e, n);
     }
     leverage(n) = sqrt(leverage(n) / static_cast<double>(3 * used.size()));

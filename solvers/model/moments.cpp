@@ -78,7 +78,9 @@ Vector covariances(const SplitTrain& first, const SplitTrain& second) {
 /// An output's coefficients for the split trains, with the largest taken out as a unit.
 std::pair<Vector, double> shares_of(const Output& output, const std::vector<SplitTrain>& trains) {
     Vector shares({trains.size()});
-    std::ranges::transform(output.coefficients, trains, shares.data(), [](double coefficient, const SplitTrain& train) { return coefficient * train.unit; });
+    std::ranges::transform(
+        output.coefficients, trains, shares.data(),
+        [](double coefficient, const SplitTrain& train) { return coefficient * train.unit; });
     const double unit = norm(shares) > 0 ? norm(shares) : 1;
     shares(t) = shares(t) / unit;
     return {std::move(shares), unit};
@@ -97,10 +99,12 @@ public:
             const SplitTrain& train = trains[first];
             means_(at(first)) = train.after[0](at(0));
             for (std::size_t mode = 0; mode < inputs_.size(); ++mode) {
-                effects_[mode](at(first), k) = train.before[mode](l) * train.rests[mode](l, k, r) * train.after[mode + 1](r);
+                effects_[mode](at(first), k) =
+                    train.before[mode](l) * train.rests[mode](l, k, r) * train.after[mode + 1](r);
             }
             for (std::size_t second = 0; second <= first; ++second) {
-                covariances_(at(first), at(second), m) = (first == second ? 1 : 2) * covariances(train, trains[second])(m);
+                covariances_(at(first), at(second), m) =
+                    (first == second ? 1 : 2) * covariances(train, trains[second])(m);
             }
         }
     }
@@ -115,7 +119,8 @@ public:
         }
         found.sobol_first = found.sobol_total = std::vector<double>(input_count);
         for (std::size_t mode = 0; mode < inputs_.size(); ++mode) {
-            found.sobol_first[inputs_[mode]] = std::pow(norm(k, shares(t) * effects_[mode](t, k)), 2) / found.variance;
+            found.sobol_first[inputs_[mode]] =
+                std::pow(norm(k, shares(t) * effects_[mode](t, k)), 2) / found.variance;
             found.sobol_total[inputs_[mode]] = std::max(variances.data()[mode], 0.0) / found.variance;
         }
         return found;
@@ -135,7 +140,8 @@ private:
 std::vector<Moments> moments(const Model& model) {
     model.check();
     std::vector<BasisMoments> bases;
-    std::ranges::transform(model.bases, std::back_inserter(bases), [&](const Basis& basis) { return BasisMoments(model, basis); });
+    std::ranges::transform(model.bases, std::back_inserter(bases),
+                           [&](const Basis& basis) { return BasisMoments(model, basis); });
     std::vector<Moments> all;
     for (const Output& output : model.outputs) {
         const auto [shares, unit] = shares_of(output, bases[output.basis].trains);
@@ -166,13 +172,16 @@ Tensor<double, 2> sobol_pairs(const Model& model, std::size_t output) {
             for (std::size_t place = 0; place < shares.size(); ++place) {
                 const SplitTrain& train = parts.trains[place];
                 if (second == first) {
-                    carried[place](e, r) = shares.data()[place] * train.before[first](l) * train.rests[first](l, e, r);
+                    carried[place](e, r) =
+                        shares.data()[place] * train.before[first](l) * train.rests[first](l, e, r);
                     continue;
                 }
-                effect(e, f) += carried[place](e, l) * train.rests[second](l, f, r) * train.after[second + 1](r);
+                effect(e, f) +=
+                    carried[place](e, l) * train.rests[second](l, f, r) * train.after[second + 1](r);
                 carried[place](e, r) = carried[place](e, l) * train.means[second](l, r);
             }
-            pairs.array()(basis.inputs[first], basis.inputs[second]) = double(effect(e, f) * effect(e, f)) / variance;
+            pairs.array()(basis.inputs[first], basis.inputs[second]) =
+                double(effect(e, f) * effect(e, f)) / variance;
         }
     }
     pairs(i, j) += pairs(j, i);

@@ -66,11 +66,13 @@ std::optional<TensorTrain> start_for(const Basis& basis, std::size_t output, con
     const Output& earlier = options.start->outputs[output];
     const Basis& old = options.start->bases[earlier.basis];
     const auto alike = [](const Dictionary& first, const Dictionary& second) {
-        return first.family() == second.family() && first.size() == second.size() && first.law() == second.law();
+        return first.family() == second.family() && first.size() == second.size() &&
+               first.law() == second.law();
     };
-    if ((options.method != Method::als && options.method != Method::salsa) || old.trains.size() != 1 || old.inputs != basis.inputs ||
-        !std::ranges::equal(old.dictionaries, basis.dictionaries, alike)) {
-        fail("the method auto goes on from any model; als and salsa only from one train with the same laws, dictionary and degree");
+    if ((options.method != Method::als && options.method != Method::salsa) || old.trains.size() != 1 ||
+        old.inputs != basis.inputs || !std::ranges::equal(old.dictionaries, basis.dictionaries, alike)) {
+        fail("the method auto goes on from any model; als and salsa only from one train with the same laws, "
+             "dictionary and degree");
     }
     TensorTrain train(dense_cores(old.trains[0]));
     train.scale(earlier.coefficients[0]);
@@ -79,8 +81,8 @@ std::optional<TensorTrain> start_for(const Basis& basis, std::size_t output, con
 
 } // namespace
 
-void fit_by_named_method(Model& model, const Points& points, const std::vector<std::size_t>& varying, const MatrixView& values,
-                         const FitRecord& blank, ModelOptions options) {
+void fit_by_named_method(Model& model, const Points& points, const std::vector<std::size_t>& varying,
+                         const MatrixView& values, const FitRecord& blank, ModelOptions options) {
     const bool sparse = options.method == Method::sals || options.method == Method::ssals;
     const std::size_t size = varying.empty() ? 1 : options.degree.value_or(sparse ? 19 : 4) + 1;
     Basis basis{varying.empty() ? std::vector<std::size_t>{0} : varying}; // with one point, a constant
@@ -88,27 +90,33 @@ void fit_by_named_method(Model& model, const Points& points, const std::vector<s
     Tensor<double, 2> active({basis.inputs.size(), points.extent(0)});
     for (std::size_t mode = 0; mode < basis.inputs.size(); ++mode) {
         const Law& law = model.inputs[basis.inputs[mode]].law;
-        basis.dictionaries.push_back(options.dictionary ? Dictionary::of(*options.dictionary, size, law) : Dictionary::orthonormal(size, law));
+        basis.dictionaries.push_back(options.dictionary ? Dictionary::of(*options.dictionary, size, law)
+                                                        : Dictionary::orthonormal(size, law));
         active(at(mode), n) = points(n, at(basis.inputs[mode]));
     }
     const FitOptions whole = options.fit;
     const Monitor clock(whole.stop);
     for (std::size_t position = 0; position < values.extent(1); ++position) {
         FitRecord record = blank;
-        options.fit.stop.seconds = std::max(0.0, whole.stop.seconds - clock.seconds()) / static_cast<double>(values.extent(1) - position);
+        options.fit.stop.seconds = std::max(0.0, whole.stop.seconds - clock.seconds()) /
+                                   static_cast<double>(values.extent(1) - position);
         options.fit.observer = [&](const SweepDone& done) {
-            record.history.push_back(std::min(record.history.empty() ? 1 : record.history.back(), done.score.merit()));
+            record.history.push_back(
+                std::min(record.history.empty() ? 1 : record.history.back(), done.score.merit()));
             if (whole.observer) {
                 whole.observer(done);
             }
         };
-        Outcome outcome = run_method({transposed(active), column(values, position), basis.dictionaries, options.weights}, options, start_for(basis, position, options));
+        Outcome outcome =
+            run_method({transposed(active), column(values, position), basis.dictionaries, options.weights},
+                       options, start_for(basis, position, options));
         if (outcome.reason == StopReason::diverged) {
             fail("the fit diverged; check the laws and the degree");
         }
         record.stopped = name(outcome.reason);
         record.estimated_error = outcome.score.validation;
-        model.outputs.push_back({"", model.bases.size(), std::vector(outcome.trains.size(), 1.0), std::move(record)});
+        model.outputs.push_back(
+            {"", model.bases.size(), std::vector(outcome.trains.size(), 1.0), std::move(record)});
         model.bases.emplace_back(basis).trains = std::move(outcome.trains);
     }
 }

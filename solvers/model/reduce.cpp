@@ -10,7 +10,8 @@ using namespace indices;
 using Vector = Tensor<double, 1>;
 
 /// `values` has the value of each input that is held. The others that are not kept are averaged.
-Basis reduced(const Model& model, const Basis& basis, const std::vector<std::size_t>& kept, const std::map<std::size_t, double>& values) {
+Basis reduced(const Model& model, const Basis& basis, const std::vector<std::size_t>& kept,
+              const std::map<std::size_t, double>& values) {
     Basis result;
     std::vector<Vector> vectors(basis.inputs.size());
     for (std::size_t mode = 0; mode < basis.inputs.size(); ++mode) {
@@ -21,8 +22,9 @@ Basis reduced(const Model& model, const Basis& basis, const std::vector<std::siz
             result.dictionaries.push_back(dictionary);
             continue;
         }
-        const Quadrature rule = values.contains(input) ? Quadrature{Vector({1}, values.at(input)), Vector({1}, 1.0)}
-                                                       : dictionary.quadrature(model.inputs[input].law);
+        const Quadrature rule = values.contains(input)
+                                    ? Quadrature{Vector({1}, values.at(input)), Vector({1}, 1.0)}
+                                    : dictionary.quadrature(model.inputs[input].law);
         vectors[mode](e) = dictionary(rule.points)(e, n) * rule.weights(n);
     }
     for (const Cores& train : basis.trains) {
@@ -53,11 +55,13 @@ Basis reduced(const Model& model, const Basis& basis, const std::vector<std::siz
 
 void check_input(const Model& model, std::size_t input, std::size_t times) {
     if (input >= model.inputs.size() || times > 1) {
-        detail::fail("input {} is named twice, or is not among the model's {}, which count from 0", input, model.inputs.size());
+        detail::fail("input {} is named twice, or is not among the model's {}, which count from 0", input,
+                     model.inputs.size());
     }
 }
 
-Model reduced(const Model& model, const std::vector<std::size_t>& kept, const std::map<std::size_t, double>& values) {
+Model reduced(const Model& model, const std::vector<std::size_t>& kept,
+              const std::map<std::size_t, double>& values) {
     model.check();
     if (kept.empty()) {
         detail::fail("a model needs an input, and none would be left");
@@ -67,7 +71,8 @@ Model reduced(const Model& model, const std::vector<std::size_t>& kept, const st
         check_input(model, input, std::ranges::count(kept, input));
         result.inputs.push_back(model.inputs[input]);
     }
-    std::ranges::transform(model.bases, std::back_inserter(result.bases), [&](const Basis& basis) { return reduced(model, basis, kept, values); });
+    std::ranges::transform(model.bases, std::back_inserter(result.bases),
+                           [&](const Basis& basis) { return reduced(model, basis, kept, values); });
     for (Output& output : result.outputs) { // the errors were those of the whole function
         output.fit = {output.fit.method, output.fit.route, output.fit.stopped, output.fit.samples};
     }

@@ -97,16 +97,21 @@ bool Lines::next(Line& line) {
 
 void split(std::string_view line, char separator, Fields& fields) {
     const auto ends_field = x3::lit(separator) | x3::lit(separator == ' ' ? '\t' : separator);
-    const auto keep = [&fields](auto& context) { fields.emplace_back(x3::_attr(context).begin(), x3::_attr(context).end()); };
+    const auto keep = [&fields](auto& context) {
+        fields.emplace_back(x3::_attr(context).begin(), x3::_attr(context).end());
+    };
     // Quotes are those of RFC 4180.
     const auto blanks = *(x3::lit(' ') - ends_field);
     const auto inside = x3::raw[*(~x3::char_('"') | x3::lit("\"\""))];
-    const auto quoted = blanks >> '"' >> &(inside >> '"' >> blanks >> (ends_field | x3::eoi)) >> inside[keep] >> '"' >> blanks;
+    const auto quoted = blanks >> '"' >> &(inside >> '"' >> blanks >> (ends_field | x3::eoi)) >>
+                        inside[keep] >> '"' >> blanks;
     fields.clear();
     const auto* first = line.begin();
     x3::parse(first, line.end(), (quoted | x3::raw[*(x3::char_ - ends_field)][keep]) % ends_field);
     if (separator == ' ') {
-        std::erase_if(fields, [&](std::string_view field) { return field.empty() && (field.begin() == line.begin() || field.begin()[-1] != '"'); });
+        std::erase_if(fields, [&](std::string_view field) {
+            return field.empty() && (field.begin() == line.begin() || field.begin()[-1] != '"');
+        });
     }
     std::ranges::transform(fields, fields.begin(), trimmed);
 }
@@ -116,7 +121,8 @@ std::optional<double> number_in(std::string_view field) {
         return value;
     }
     std::string usual(field.substr(field.starts_with('+') && !field.starts_with("+-") ? 1 : 0));
-    std::ranges::transform(usual, usual.begin(), [](char c) { return c == 'D' || c == 'd' ? 'e' : (c == ',' ? '.' : c); });
+    std::ranges::transform(usual, usual.begin(),
+                           [](char c) { return c == 'D' || c == 'd' ? 'e' : (c == ',' ? '.' : c); });
     return plain_number(usual);
 }
 

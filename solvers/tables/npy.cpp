@@ -20,7 +20,8 @@ double decoded(const char* bytes) {
 
 class Npy : public Table {
 public:
-    Npy(std::unique_ptr<std::istream> stream, std::string name) : Table(std::move(name)), stream_(std::move(stream)) {
+    Npy(std::unique_ptr<std::istream> stream, std::string name)
+        : Table(std::move(name)), stream_(std::move(stream)) {
         const std::vector<std::size_t> shape = read_header();
         if (shape.empty() || shape.size() > 2) {
             fail("{} holds an array of {} dimensions, and a table has 2", source, shape.size());
@@ -29,7 +30,8 @@ public:
         columns = shape.size() == 2 ? shape[1] : 1;
         bytes = static_cast<double>(rows_) * static_cast<double>(columns * width_);
         if (columns == 0 || columns > most_columns || bytes > 0x1p60) {
-            fail("{} has {} rows of {} columns, and a table has from 1 to {} columns", source, rows_, columns, most_columns);
+            fail("{} has {} rows of {} columns, and a table has from 1 to {} columns", source, rows_, columns,
+                 most_columns);
         }
         if (by_columns_ && stream_->tellg() < 0) { // a pipe
             auto whole = std::make_unique<std::stringstream>();
@@ -54,7 +56,8 @@ public:
         for (double* next = block.data(); next != block.data() + block.size(); ++taken_) {
             for (const std::size_t column : chosen) {
                 if (!std::isfinite(*next++ = cell(taken_, column))) {
-                    fail("{}, row {}, {}: {} is not a finite number", source, first_ + taken_ + 1, label(column), next[-1]);
+                    fail("{}, row {}, {}: {} is not a finite number", source, first_ + taken_ + 1,
+                         label(column), next[-1]);
                 }
             }
         }
@@ -90,10 +93,12 @@ private:
             fail("{} is not a valid .npy file: {}", source, error.what());
         }
         constexpr std::pair<std::string_view, double (*)(const char*)> types[] = {
-            {"f8", decoded<double>},        {"f4", decoded<float>},         {"i8", decoded<std::int64_t>}, {"i4", decoded<std::int32_t>},
-            {"i2", decoded<std::int16_t>},  {"i1", decoded<std::int8_t>},   {"u8", decoded<std::uint64_t>}, {"u4", decoded<std::uint32_t>},
-            {"u2", decoded<std::uint16_t>}, {"u1", decoded<std::uint8_t>}};
-        const auto* found = std::ranges::find_if(types, [&](const auto& own) { return own.first == type.substr(1); });
+            {"f8", decoded<double>},        {"f4", decoded<float>},         {"i8", decoded<std::int64_t>},
+            {"i4", decoded<std::int32_t>},  {"i2", decoded<std::int16_t>},  {"i1", decoded<std::int8_t>},
+            {"u8", decoded<std::uint64_t>}, {"u4", decoded<std::uint32_t>}, {"u2", decoded<std::uint16_t>},
+            {"u1", decoded<std::uint8_t>}};
+        const auto* found =
+            std::ranges::find_if(types, [&](const auto& own) { return own.first == type.substr(1); });
         if (found == std::end(types)) {
             fail("{} holds the type {}, and a table has integers or floats of 32 or 64 bits", source, type);
         }
@@ -117,7 +122,8 @@ private:
     }
 
     double cell(std::size_t row, std::size_t column) const {
-        return decode_(block_.data() + (by_columns_ ? column * loaded_ + row : row * columns + column) * width_);
+        return decode_(block_.data() +
+                       (by_columns_ ? column * loaded_ + row : row * columns + column) * width_);
     }
 
     std::unique_ptr<std::istream> stream_;

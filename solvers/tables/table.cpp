@@ -1,7 +1,5 @@
 #include "table.hpp"
 
-
-
 #include <boost/algorithm/string.hpp>
 
 #include <charconv>
@@ -87,7 +85,9 @@ Tensor<double, 2> Table::read_all(const std::vector<std::size_t>& chosen) {
 std::unique_ptr<Table> header_only(std::string source, std::vector<std::string> names) {
     struct Header : Table {
         explicit Header(std::string source) : Table(std::move(source)) {}
-        Tensor<double, 2> read(const std::vector<std::size_t>& /*chosen*/, std::size_t /*rows*/) override { return {}; }
+        Tensor<double, 2> read(const std::vector<std::size_t>& /*chosen*/, std::size_t /*rows*/) override {
+            return {};
+        }
         std::vector<std::optional<double>> preview(std::size_t /*column*/) override { return {}; }
     };
     auto table = std::make_unique<Header>(std::move(source));

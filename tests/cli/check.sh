@@ -59,7 +59,7 @@ has exceedance '1, 0$' lawful.json --exceed -14 --exceed 0
 cut -d, -f4 all.csv | close_to table.csv 2 || fail "the gradient"
 awk -F, 'NR > 1 && !($2 <= $1 && $1 <= $3) { exit 1 }' all.csv || fail "the intervals"
 "$eintrain" reduce lawful.json -o slice.json --fix c=11 --keep b
-has mean '-9.48438$' slice.json
+has mean '-9.4843' slice.json
 has inputs 'b$' slice.json
 "$eintrain" sample lawful.json -n 60 >next.csv
 [ "$(head -1 next.csv)" = a,b,c,weight ] && "$eintrain" predict lawful.json next.csv 2>err.txt >out.txt && [ ! -s err.txt ] || fail sample

@@ -40,7 +40,8 @@ inline int read_as_anything(const std::string& bytes) {
         einsum(bytes, matrix, matrix);
     };
     int taken = 0;
-    for (const std::function<void()>& reader : std::initializer_list<std::function<void()>>{as_table, as_model, as_subscripts}) {
+    for (const std::function<void()>& reader :
+         std::initializer_list<std::function<void()>>{as_table, as_model, as_subscripts}) {
         try {
             reader();
             ++taken;

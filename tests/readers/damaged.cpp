@@ -6,7 +6,8 @@
 
 TEST_CASE("damaged tables, models and subscripts are read or refused") {
     std::vector<std::filesystem::path> paths;
-    std::ranges::copy(std::filesystem::directory_iterator(EINTRAIN_TESTS "/readers/corpus"), std::back_inserter(paths));
+    std::ranges::copy(std::filesystem::directory_iterator(EINTRAIN_TESTS "/readers/corpus"),
+                      std::back_inserter(paths));
     std::ranges::sort(paths);
     std::mt19937_64 engine(0);
     std::size_t taken = 0;
@@ -18,7 +19,8 @@ TEST_CASE("damaged tables, models and subscripts are read or refused") {
             std::string bytes = whole.str();
             for (int edit = 0; edit < round % 4 && !bytes.empty(); ++edit) {
                 constexpr std::string_view telling = "0199-.,;\"\n\t #e[]{}>";
-                bytes.replace(engine() % bytes.size(), engine() % 3, engine() % 3, telling[engine() % telling.size()]);
+                bytes.replace(engine() % bytes.size(), engine() % 3, engine() % 3,
+                              telling[engine() % telling.size()]);
             }
             CAPTURE(path, round);
             int readers = 0;

@@ -10,22 +10,22 @@ namespace {
 const Tensor<double, 2> clean = xt::xtensor<double, 2>{{1.5, -2, 300}, {0.25, 5, 6.125}};
 
 std::string npy(const std::string& type, const std::string& rest, const std::string& bytes) {
-    return fmt::format("\x93NUMPY\x01{0}v{0}{1:117}\n{2}", '\0', fmt::format("{{'descr': '{}', 'fortran_order': {}, }}", type, rest), bytes);
+    return fmt::format("\x93NUMPY\x01{0}v{0}{1:117}\n{2}", '\0',
+                       fmt::format("{{'descr': '{}', 'fortran_order': {}, }}", type, rest), bytes);
 }
 
 } // namespace
 
 TEST_CASE("every form of text gives the same numbers and names") {
-    for (const char* text : {"a,b,c\n1.5,-2,300\n0.25,5,6.125",
-                             "a;b;c\r\n1,5;-2;300\r\n0,25;5;6,125\r\n;;\r\n",
-                             "a\tb\tc\r1.5\t-2\t300\r0.25\t5\t6.125\r",
-                             "\xEF\xBB\xBF\"a\",\"b\",\"c\"\n\"1,5\",\"-2\",\"300\"\n\"0,25\",\"5\",\"6,125\"\n",
-                             "   a    b   c\n  1.5D+00 -2.0d0 +3.0E+02\n  .25 \t5. 6.125\n",
-                             "a b c\n1,5 -2 300\n0,25 5 6,125\n",
-                             "Run 3, of March 2024\n\n# a comment\n a , b , c \nm,K,s\n1.5, -2, 300\n\n# another\n0.25, 5, 6.125\n",
-                             "sep=;\na;b;c\n1.5;-2;300\n0.25;5;6.125\n",
-                             "# a b c\n1.5 -2 300\n0.25 5 6.125\n",
-                             "\"a\n\",b,c\n1.5,-2,300\n0.25,5,6.125\n"}) {
+    for (const char* text :
+         {"a,b,c\n1.5,-2,300\n0.25,5,6.125", "a;b;c\r\n1,5;-2;300\r\n0,25;5;6,125\r\n;;\r\n",
+          "a\tb\tc\r1.5\t-2\t300\r0.25\t5\t6.125\r",
+          "\xEF\xBB\xBF\"a\",\"b\",\"c\"\n\"1,5\",\"-2\",\"300\"\n\"0,25\",\"5\",\"6,125\"\n",
+          "   a    b   c\n  1.5D+00 -2.0d0 +3.0E+02\n  .25 \t5. 6.125\n", "a b c\n1,5 -2 300\n0,25 5 6,125\n",
+          "Run 3, of March 2024\n\n# a comment\n a , b , c \nm,K,s\n1.5, -2, 300\n\n# another\n0.25, 5, "
+          "6.125\n",
+          "sep=;\na;b;c\n1.5;-2;300\n0.25;5;6.125\n", "# a b c\n1.5 -2 300\n0.25 5 6.125\n",
+          "\"a\n\",b,c\n1.5,-2,300\n0.25,5,6.125\n"}) {
         CAPTURE(text);
         const auto table = table_of(text);
         CHECK(table->names == std::vector<std::string>{"a", "b", "c"});
@@ -45,16 +45,17 @@ TEST_CASE("row names, numbered columns and missing headers") {
 }
 
 TEST_CASE("an ambiguous or bad cell is named") {
-    const std::pair<const char*, const char*> cases[] = {{"a,b\n1,2\n3,x\n", "line 3, column 2 (\"b\"): \"x\""},
-                                                         {"a,b\nfailed,2\n3,4\n", "line 2, column 1"},
-                                                         {"NA,2\n3,4\n", "line 1, column 1"},
-                                                         {"a,b\n1,2\n3,\n", "the cell is empty"},
-                                                         {"a,b\n1,2\n3,4,5\n6,7\n", "line 3: there are 3 fields"},
-                                                         {"a\tb\n1,250\t2\n3,500\t4\n", "group thousands"},
-                                                         {"a,b\n1,1e999\n", "not a finite number"},
-                                                         {"a,b\n1,\"2\n", "never closed"},
-                                                         {"\xB5,b\n1,2\n", "not UTF-8"},
-                                                         {"\n# nothing\n", "is empty"}};
+    const std::pair<const char*, const char*> cases[] = {
+        {"a,b\n1,2\n3,x\n", "line 3, column 2 (\"b\"): \"x\""},
+        {"a,b\nfailed,2\n3,4\n", "line 2, column 1"},
+        {"NA,2\n3,4\n", "line 1, column 1"},
+        {"a,b\n1,2\n3,\n", "the cell is empty"},
+        {"a,b\n1,2\n3,4,5\n6,7\n", "line 3: there are 3 fields"},
+        {"a\tb\n1,250\t2\n3,500\t4\n", "group thousands"},
+        {"a,b\n1,1e999\n", "not a finite number"},
+        {"a,b\n1,\"2\n", "never closed"},
+        {"\xB5,b\n1,2\n", "not UTF-8"},
+        {"\n# nothing\n", "is empty"}};
     for (const auto& [text, message] : cases) {
         CHECK_THROWS_WITH(numbers_of(*table_of(text)), says(message));
     }
@@ -75,7 +76,8 @@ TEST_CASE("a long table comes in blocks") {
 TEST_CASE(".npy files of either order, either endianness and any usual type") {
     using namespace std::string_literals;
     const Tensor<double, 2> expected = xt::xtensor<double, 2>{{1, 2, 3}, {4, 5, -6}};
-    for (const std::string& bytes : {npy("|i1", "False, 'shape': (2, 3)", "\1\2\3\4\5\xFA"), npy("|i1", "True, 'shape': (2, 3)", "\1\4\2\5\3\xFA"),
+    for (const std::string& bytes : {npy("|i1", "False, 'shape': (2, 3)", "\1\2\3\4\5\xFA"),
+                                     npy("|i1", "True, 'shape': (2, 3)", "\1\4\2\5\3\xFA"),
                                      npy(">i2", "False, 'shape': (2, 3)", "\0\1\0\2\0\3\0\4\0\5\xFF\xFA"s)}) {
         CHECK(distance(numbers_of(*table_of(bytes)), expected) == 0);
     }

@@ -10,8 +10,12 @@ namespace {
 /// Two outputs of four inputs, of which input 1 is idle. No dictionary is orthonormal under its input's law.
 Model mixed_model() {
     const std::vector<std::size_t> sizes{3, 4, 3};
-    return {{{"a", Law::normal(1, 0.5)}, {"idle", Law::uniform()}, {"c", Law::log_uniform(1, 3)}, {"d", Law::beta(2, 3, -1, 2)}},
-            {{{3, 0, 2}, {Dictionary::fourier(3, -2, 2), Dictionary::monomial(4), Dictionary::legendre(3, 0, 4)},
+    return {{{"a", Law::normal(1, 0.5)},
+             {"idle", Law::uniform()},
+             {"c", Law::log_uniform(1, 3)},
+             {"d", Law::beta(2, 3, -1, 2)}},
+            {{{3, 0, 2},
+              {Dictionary::fourier(3, -2, 2), Dictionary::monomial(4), Dictionary::legendre(3, 0, 4)},
               {random_train(sizes, {2, 3}, 1).cores(), random_train(sizes, {1, 2}, 2).cores()}}},
             {{"u", 0, {1.0, -2.0}}, {"v", 0, {0.0, 3.0}}}};
 }
@@ -22,9 +26,13 @@ struct OnGrid {
     Tensor<double, 3> values{{14, 14, 14}};
 
     OnGrid(const Model& model, std::size_t output)
-        : rules{model.inputs[0].law.quadrature(14), model.inputs[2].law.quadrature(14), model.inputs[3].law.quadrature(14)} {
+        : rules{model.inputs[0].law.quadrature(14), model.inputs[2].law.quadrature(14),
+                model.inputs[3].law.quadrature(14)} {
         for (std::size_t place = 0; place < values.size(); ++place) {
-            values.data()[place] = model(std::array{rules[0].points.data()[place / 196], 0.0, rules[1].points.data()[place / 14 % 14], rules[2].points.data()[place % 14]}, output);
+            values.data()[place] =
+                model(std::array{rules[0].points.data()[place / 196], 0.0,
+                                 rules[1].points.data()[place / 14 % 14], rules[2].points.data()[place % 14]},
+                      output);
         }
     }
 };
@@ -60,7 +68,9 @@ TEST_CASE("moments and Sobol indices are right for any dictionary") {
         CHECK(pairs.array()(3, 0) == pairs.array()(0, 3));
 
         const Model two = marginal(model, {3, 0});
-        CHECK(std::abs(two(std::array{grid.rules[2].points.data()[4], grid.rules[0].points.data()[6]}, output) - mean - without_c.array()(6, 4)) < 1e-9);
+        CHECK(
+            std::abs(two(std::array{grid.rules[2].points.data()[4], grid.rules[0].points.data()[6]}, output) -
+                     mean - without_c.array()(6, 4)) < 1e-9);
         CHECK(std::abs(marginal(model, {1})(std::array{0.3}, output) - mean) < 1e-9);
     }
 }
@@ -89,7 +99,8 @@ TEST_CASE("conditioning and gradients") {
         Tensor<double, 2> below = points;
         above(n, at(input)) += 1e-5;
         below(n, at(input)) -= 1e-5;
-        CHECK(norm((model.predict(above)(n, o) - model.predict(below)(n, o)) / 2e-5 - slopes(n, o, at(input))) < 1e-6);
+        CHECK(norm((model.predict(above)(n, o) - model.predict(below)(n, o)) / 2e-5 -
+                   slopes(n, o, at(input))) < 1e-6);
     }
     const Model held = conditioned(model, {{3, 0.25}, {1, 0.5}});
     CHECK(held.inputs[1].name == "c");
@@ -107,7 +118,8 @@ TEST_CASE("a dictionary that is held has no slope beyond its reach") {
 }
 
 TEST_CASE("draws follow their laws, and give quantiles and probabilities") {
-    const std::vector laws{Law::uniform(1, 2), Law::normal(3, 2), Law::gamma(0.4, 2), Law::beta(0.3, 2, 1, 5), Law::log_uniform(1, 50), Law::log_normal(1, 0.3)};
+    const std::vector laws{Law::uniform(1, 2),      Law::normal(3, 2),       Law::gamma(0.4, 2),
+                           Law::beta(0.3, 2, 1, 5), Law::log_uniform(1, 50), Law::log_normal(1, 0.3)};
     const std::array means{1.5, 3.0, 0.8, 1 + 4 * 0.3 / 2.3, 49 / std::log(50), std::exp(1.045)};
     const Tensor<double, 2> points = draw(laws, {20000, 0});
     for (std::size_t input = 0; input < laws.size(); ++input) {
@@ -116,7 +128,11 @@ TEST_CASE("draws follow their laws, and give quantiles and probabilities") {
         CHECK(std::abs(double(rule.points(n) * rule.weights(n)) / means[input] - 1) < 1e-12);
     }
     // y = 2 (x − 3) / 2, with x ~ N(3, 2)
-    const Model line{{{"x", laws[1]}}, {{{0}, {Dictionary::hermite(2, 3, 2)}, {std::vector<Tensor<double, 3>>{xt::xtensor<double, 3>{{{0}, {2}}}}}}}, {{"y", 0, {1.0}}}};
+    const Model line{{{"x", laws[1]}},
+                     {{{0},
+                       {Dictionary::hermite(2, 3, 2)},
+                       {std::vector<Tensor<double, 3>>{xt::xtensor<double, 3>{{{0}, {2}}}}}}},
+                     {{"y", 0, {1.0}}}};
     const Distribution distribution(line, {.count = 40000});
     CHECK(std::abs(distribution.quantile(0.975) - 2 * 1.959964) < 0.08);
     CHECK(std::abs(distribution.exceedance(2) - 0.158655) < 0.006);

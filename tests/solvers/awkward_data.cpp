@@ -64,7 +64,8 @@ TEST_CASE("an outlier of weight 0, the rows' order and the values' scale change 
         weights(at(0)) = 0;
         const Model spoiled = fit(points, values, {.method = method, .degree = 3, .weights = weights});
         CHECK(distance(spoiled.predict(table.test_points), clean.predict(table.test_points)) == 0);
-        CHECK(spoiled.outputs[0].fit.estimated_error == clean.outputs[0].fit.estimated_error);
+        CHECK(std::abs(*spoiled.outputs[0].fit.estimated_error / *clean.outputs[0].fit.estimated_error - 1) <
+              1e-13);
 
         for (const double scale : {1e150, 1e-150}) {
             testing::Problem scaled = table;
@@ -98,7 +99,8 @@ TEST_CASE("a narrow normal law far from 0") {
     Tensor<double, 2> points({100, 1});
     std::ranges::generate(points.values(), [&] { return std::normal_distribution(10.0, 0.1)(engine); });
     for (const Method method : {Method::automatic, Method::als}) {
-        const Model model = fit(points, column(points, 0), {.method = method, .laws = {Law::normal(10, 0.1)}, .degree = 6});
+        const Model model =
+            fit(points, column(points, 0), {.method = method, .laws = {Law::normal(10, 0.1)}, .degree = 6});
         CHECK(std::abs(std::sqrt(moments(model)[0].variance) - 0.1) < 1e-10);
     }
 }

@@ -51,8 +51,12 @@ inline double smooth(const double* x) {
     return std::exp(0.5 * x[0] - 0.3 * x[1] * x[2]) + 0.2 * x[2];
 }
 
-inline constexpr std::array all_methods{eintrain::Method::automatic, eintrain::Method::als,       eintrain::Method::salsa,
-                                        eintrain::Method::block_sum, eintrain::Method::block_augmented,
-                                        eintrain::Method::sals,      eintrain::Method::ssals};
+inline constexpr std::array all_methods{eintrain::Method::automatic,
+                                        eintrain::Method::als,
+                                        eintrain::Method::salsa,
+                                        eintrain::Method::block_sum,
+                                        eintrain::Method::block_augmented,
+                                        eintrain::Method::sals,
+                                        eintrain::Method::ssals};
 
 } // namespace testing

@@ -148,7 +148,8 @@ private:
     template <int... Ids>
     [[gnu::always_inline]] bool has_unit_strides(std::integer_sequence<int, Ids...> /*ids*/) {
         const auto is_unit = [this](const Node& node) {
-            return !node.is_leaf() || !contains(node.free, indices - 1) || strides_[node.argument][indices - 1] == 1;
+            return !node.is_leaf() || !contains(node.free, indices - 1) ||
+                   strides_[node.argument][indices - 1] == 1;
         };
         return extents_[indices - 1] >= 16 && (is_unit(F.nodes[Ids]) && ...);
     }

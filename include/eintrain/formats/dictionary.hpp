@@ -89,7 +89,7 @@ private:
     std::size_t size_;
     Law law_;
     double reach_ = std::numeric_limits<double>::infinity();
-Recurrence recurrence_;
+    Recurrence recurrence_;
     Functions values_;
     Functions derivatives_;
 };

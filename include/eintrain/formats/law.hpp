@@ -82,8 +82,8 @@ private:
 
     Kind kind_;
     std::vector<double> parameters_;
- double centre_ = 0;
- double width_ = 1;
+    double centre_ = 0;
+    double width_ = 1;
 };
 
 /// "uniform", "normal", "beta", "gamma", "log-uniform" or "log-normal".

@@ -73,7 +73,7 @@ struct Model {
     std::size_t columns = 0; ///< of the table that it was fitted to
 
     /// The law of each input.
- std::vector<Law> laws() const;
+    std::vector<Law> laws() const;
 
     /// Throws unless the parts fit together and all numbers are finite.
     void check() const;

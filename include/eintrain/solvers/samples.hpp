@@ -23,7 +23,8 @@ void check_weights(const VectorView& weights, std::size_t count);
 
 /// The rows of weight above 0. With a seed, a hash of each point shuffles them, so that equal points stay
 /// together, and the order in which the rows came does not matter.
-std::vector<std::size_t> rows_to_use(const Points& points, const VectorView& weights, std::optional<std::uint64_t> seed);
+std::vector<std::size_t> rows_to_use(const Points& points, const VectorView& weights,
+                                     std::optional<std::uint64_t> seed);
 
 } // namespace detail
 
