@@ -1,31 +1,5 @@
-target_sources(eintrain PRIVATE
-    bind.cpp
-    einsum.cpp
-    einsum_parser.cpp
-    explain.cpp
-    spelling.cpp
-    kernels/dispatch.cpp
-    lapack/cholesky.cpp
-    lapack/factorise.cpp
-    run/blas.cpp
-    run/cache.cpp
-    run/execute.cpp
-    run/memory.cpp
-    run/threads.cpp
-    schedule/builder.cpp
-    schedule/lanes.cpp
-    schedule/lower.cpp
-    schedule/product.cpp
-    schedule/schedule.cpp
-    schedule/symmetry.cpp
-    sparse/evaluate.cpp
-    sparse/factorise.cpp
-    sparse/gather.cpp
-    sparse/meetings.cpp
-    sparse/multiply.cpp
-    sparse/pattern.cpp
-    sparse/pieces.cpp
-    sparse/store.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp lapack/*.cpp run/*.cpp schedule/*.cpp sparse/*.cpp)
+target_sources(eintrain PRIVATE ${sources} kernels/dispatch.cpp)
 
 # Conversions are plain loops, which GCC vectorises from -O3 on.
 set_source_files_properties(run/execute.cpp TARGET_DIRECTORY eintrain PROPERTIES COMPILE_OPTIONS

@@ -1,19 +1,19 @@
-# A user's project: it takes the library by add_subdirectory, and alone is built for its machine.
+# A user's project, which alone is built for its machine. It takes eintrain from the git repository
+# EINTRAIN_GIT if that is set, and else from an installation.
 cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES CXX)
 enable_testing()
 
-add_subdirectory(../.. eintrain)
-if(NOT WITH_TESTS AND (TARGET test_dsl OR TARGET demo))
-    message(FATAL_ERROR "add_subdirectory should build no tests and no examples")
-endif()
-
-# The unrolled kernels take many minutes to compile with these two checks. ASan still sees their accesses.
-foreach(set baseline avx2 avx512)
-    if(TARGET eintrain_${set})
-        target_compile_options(eintrain_${set} PRIVATE -fno-sanitize=undefined -fno-sanitize-address-use-after-scope)
+if(EINTRAIN_GIT)
+    include(FetchContent)
+    FetchContent_Declare(eintrain GIT_REPOSITORY ${EINTRAIN_GIT} GIT_TAG ${EINTRAIN_COMMIT})
+    FetchContent_MakeAvailable(eintrain)
+    if(NOT EINTRAIN_BUILD_TESTS AND (TARGET test_dsl OR TARGET demo))
+        message(FATAL_ERROR "a fetched eintrain should build no tests and no examples")
     endif()
-endforeach()
+else()
+    find_package(eintrain 0.1 REQUIRED)
+endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE eintrain::eintrain)
