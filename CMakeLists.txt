@@ -31,6 +31,7 @@ find_package(nlohmann_json REQUIRED)
 function(eintrain_options target)
     target_compile_features(${target} PUBLIC cxx_std_20)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
+                           $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage> # a false alarm in joined sources
                            $<$<BOOL:${EINTRAIN_WERROR}>:-Werror>)
     if(EINTRAIN_NATIVE AND NOT "PORTABLE" IN_LIST ARGN)
         target_compile_options(${target} PRIVATE -march=native)
@@ -53,7 +54,10 @@ target_precompile_headers(eintrain PRIVATE <eintrain/dsl.hpp> <map> <random> <se
 add_subdirectory(dsl)
 add_subdirectory(solvers)
 
-# A unity build, which the lint and the sanitizers use, joins the sources of each folder.
+# Joining the sources of each folder halves a first build. To work on them, set CMAKE_UNITY_BUILD to OFF.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(eintrain PROPERTIES UNITY_BUILD ON)
+endif()
 set_target_properties(eintrain PROPERTIES UNITY_BUILD_MODE GROUP)
 get_target_property(sources eintrain SOURCES)
 list(FILTER sources INCLUDE REGEX "\\.cpp$")

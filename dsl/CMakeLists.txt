@@ -5,6 +5,10 @@ target_sources(eintrain PRIVATE ${sources} kernels/dispatch.cpp)
 set_source_files_properties(run/execute.cpp TARGET_DIRECTORY eintrain PROPERTIES COMPILE_OPTIONS
                             $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
+# See run/threads.hpp.
+set_source_files_properties(run/threads.cpp TARGET_DIRECTORY eintrain PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread
+                            SKIP_PRECOMPILE_HEADERS ON)
+
 # The kernels are compiled once for each instruction set, optimised in every build type.
 function(eintrain_kernels name)
     add_library(eintrain_${name} OBJECT kernels/kernels.cpp)
@@ -12,6 +16,9 @@ function(eintrain_kernels name)
     set_target_properties(eintrain_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_compile_definitions(eintrain_${name} PRIVATE EINTRAIN_KERNELS=${name}_kernels)
     target_compile_options(eintrain_${name} PRIVATE -O2 -ffp-contract=fast ${ARGN})
+    # Unrolled code takes many minutes to compile with these two checks. ASan still sees its accesses.
+    target_compile_options(eintrain_${name} PRIVATE -fno-sanitize=undefined -fno-sanitize-address-use-after-scope
+                           $<$<CXX_COMPILER_ID:Clang>:-Wno-unused-command-line-argument>)
     target_link_libraries(eintrain_${name} PRIVATE xsimd)
     target_sources(eintrain PRIVATE $<TARGET_OBJECTS:eintrain_${name}>)
 endfunction()

@@ -11,14 +11,14 @@ function(eintrain_test folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     add_executable(test_${folder} ${sources} ${ARGN})
     eintrain_options(test_${folder})
+    if(NOT DEFINED CMAKE_UNITY_BUILD)
+        set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+    endif()
     target_link_libraries(test_${folder} PRIVATE eintrain_test_main)
     # The library is optimised. Doing as much for the tests would double their build time.
     target_compile_options(test_${folder} PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
-    list(LENGTH sources count)
-    if(count GREATER 3)
-        target_precompile_headers(test_${folder} PRIVATE support.hpp)
-    endif()
-    add_test(NAME ${folder} COMMAND test_${folder})
+    # Without optimisation, those tagged [long] would take minutes each.
+    add_test(NAME ${folder} COMMAND test_${folder} "$<IF:$<CONFIG:Release>,*,~[long]>")
 endfunction()
 
 eintrain_test(dsl)
@@ -30,8 +30,15 @@ if(TARGET eintrain_tables)
     target_compile_definitions(test_readers PRIVATE EINTRAIN_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 endif()
 
+# With Clang: ./dev fuzz
+if(TARGET eintrain_tables AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    add_executable(fuzz EXCLUDE_FROM_ALL fuzz.cpp)
+    target_link_libraries(fuzz PRIVATE eintrain_tables -fsanitize=fuzzer)
+endif()
+
 # The examples in the docs.
-file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md
+     ${PROJECT_SOURCE_DIR}/docs/tutorials/*.md)
 add_custom_command(OUTPUT docs.cpp DEPENDS ${pages} docs/extract.cmake VERBATIM
                    COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUTPUT=docs.cpp
                            -P ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.cmake)
@@ -42,6 +49,16 @@ if(TARGET eintrain_cli)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cli)
     add_test(NAME cli COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/check.sh $<TARGET_FILE:eintrain_cli>
              WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cli)
+    add_test(NAME docs_commands COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/commands.sh $<TARGET_FILE:eintrain_cli>)
+endif()
+if(TARGET eintrain_cli AND EINTRAIN_INSTALL AND NOT EINTRAIN_NATIVE)
+    find_program(EINTRAIN_SHLIBDEPS dpkg-shlibdeps)
+    foreach(way install deb)
+        if(way STREQUAL "install" OR (EINTRAIN_SHLIBDEPS AND NOT CMAKE_PREFIX_PATH))
+            add_test(NAME ${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.sh ${PROJECT_BINARY_DIR} ${way}
+                     -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}")
+        endif()
+    endforeach()
 endif()
 
 # The programs that must not compile, under one compiler.

@@ -32,12 +32,6 @@ std::size_t threads() {
 }
 
 void detail::run_tasks(std::ptrdiff_t count, const void* context, void (*task)(const void*, std::ptrdiff_t)) {
-    if (count == 1 || threads() == 1) {
-        for (std::ptrdiff_t k = 0; k < count; ++k) {
-            task(context, k);
-        }
-        return;
-    }
     // oneTBB prints a warning if it is asked for more threads than the machine has.
     const int wanted = std::min(static_cast<int>(threads()), tbb::info::default_concurrency());
     thread_local std::optional<tbb::task_arena> arena;

@@ -15,6 +15,16 @@ Vector field_of(const std::vector<Check>& checks, double Check::*member) {
     return numbers;
 }
 
+Vector weights_of(const std::vector<Check>& checks) {
+    return tempered(field_of(checks, &Check::weight), std::min(0.25 * real(checks.size()), 20.0));
+}
+
+Vector ratios_of(const std::vector<Check>& checks) {
+    Vector ratios;
+    ratios(n) = field_of(checks, &Check::miss)(n) / field_of(checks, &Check::expected)(n);
+    return ratios;
+}
+
 /// The interval that holds nine tenths of the misses `expected` times `ratios`, at the typical points.
 Interval interval_for(const std::vector<Check>& typical, const Vector& ratios, const Vector& ratio_weights) {
     constexpr double covered = 0.905;
@@ -77,6 +87,7 @@ auto Estimate::checks_at(const Fitted& fitted, const Matrix& points, const Vecto
 }
 
 void Estimate::add(const Fitted& fitted, const std::vector<std::size_t>& points) {
+    checked_ = fitted;
     const Rows held_out = table_.rows(points);
     const Vector expected =
         fitted.uncertainty.at ? fitted.uncertainty.at(held_out.points) : Vector({points.size()}, 1.0);
@@ -88,6 +99,19 @@ void Estimate::add(const Fitted& fitted, const std::vector<std::size_t>& points)
                 check.weight = table_.weight(row) + 1e-100;
                 check.miss = column(values_, output)[row] - check.prediction;
             }
+        }
+    }
+}
+
+void Estimate::allow_for_disagreement(std::vector<Check>& typical,
+                                      const std::pair<Matrix, Matrix>& points) const {
+    const std::vector<Check> others = checks_at(*checked_, points.second, field_of(typical, &Check::weight),
+                                                checked_->uncertainty.at(points.first))[0];
+    const double ratio = norm(n, ratios_of(checks_[0])(n) * sqrt(weights_of(checks_[0])(n)));
+    for (std::size_t point = 0; point < typical.size() && ratio > 0; ++point) {
+        const double difference = std::abs(typical[point].prediction - others[point].prediction) / ratio;
+        if (difference > 5 * (typical[point].expected + others[point].expected)) {
+            typical[point].expected = difference / 2;
         }
     }
 }
@@ -105,6 +129,7 @@ void Estimate::conclude(const Fitted& fitted, std::span<Output> outputs) const {
     } else if (const auto points = table_.typical_points(model_, typical_count)) {
         typical = checks_at(fitted, points->second, Vector({typical_count}, 1.0),
                             fitted.uncertainty.at(points->first));
+        allow_for_disagreement(typical[0], *points);
         size = norm(field_of(typical[0], &Check::prediction)) / std::sqrt(real(typical_count));
     } else {
         std::vector<std::size_t> first(std::min(fitted.uncertainty.at_rows.size(), typical_count));
@@ -114,10 +139,8 @@ void Estimate::conclude(const Fitted& fitted, std::span<Output> outputs) const {
     }
     for (std::size_t output = 0; output < outputs.size(); ++output) {
         const std::vector<Check>& checks = checks_[output];
-        const Vector weights =
-            tempered(field_of(checks, &Check::weight), std::min(0.25 * real(checks.size()), 20.0));
-        Vector ratios;
-        ratios(n) = field_of(checks, &Check::miss)(n) / field_of(checks, &Check::expected)(n);
+        const Vector weights = weights_of(checks);
+        const Vector ratios = ratios_of(checks);
         const double miss = norm(n, sqrt(weights(n)) * ratios(n)) *
                             weighted_norm(judging_weights(field_of(typical[output], &Check::weight)),
                                           field_of(typical[output], &Check::expected));

@@ -33,10 +33,14 @@ private:
     std::vector<std::vector<Check>> checks_at(const Fitted& fitted, const Matrix& points,
                                               const Vector& weights, const Vector& expected) const;
 
+    /// Where two fits differ by far more than both expect, one of them is that far off.
+    void allow_for_disagreement(std::vector<Check>& typical, const std::pair<Matrix, Matrix>& points) const;
+
     const Model& model_;
     const Prepared& table_;
     MatrixView values_;
     std::vector<std::vector<Check>> checks_;
+    std::optional<Fitted> checked_; ///< the last fit that was checked
 };
 
 /// At most so many entries, evenly spaced, with the first and the last.

@@ -186,8 +186,8 @@ void KernelRoute::learn(const Rows& rows, std::size_t steps, Progress& progress)
                 gain = cost_ - next->cost() - trial.cost();
                 state = std::move(next);
                 parameters_ = std::move(trial);
-                trust =
-                    std::min(trust * (gain > 0.4 * length * double(move(a) * newton.gradient(a)) ? 2 : 1), 2.0);
+                trust = std::min(trust * (gain > 0.4 * length * double(move(a) * newton.gradient(a)) ? 2 : 1),
+                                 2.0);
             } else {
                 trust /= 3;
             }

@@ -18,19 +18,20 @@ compile_time() {
     "$python" "$here/compile_time.py" "${CXX:-c++}" "$scratch/xtensor.cpp" "$here/compile_time.cpp"
 }
 
-[ $# -gt 0 ] || set -- samples sweeps small pairs networks formats lasso compile_time tables
+[ $# -gt 0 ] || set -- samples sweeps small pairs networks formats lasso odd compile_time tables scores growth commands
 for name in "$@"; do
     case $name in
-    samples | sweeps | small) "$build/bin/bench_$name" ;;
+    samples | sweeps | small | odd | growth) "$build/bin/bench_$name" ;;
     pairs | networks | formats) "$build/bin/bench_$name" | "$python" "$here/peers.py" ;;
     lasso) "$build/bin/bench_lasso" "$scratch" | "$python" "$here/peers.py" ;;
     compile_time) compile_time ;;
-    tables)
+    commands) "$python" "$here/commands.py" "$build/bin/eintrain" "$scratch" ;;
+    tables | scores)
         tables=${EINTRAIN_TABLES:-$here/../../../shared/problems}
         if [ -f "$tables/peers.csv" ]; then
-            "$python" "$here/tables.py" "$build/bin/eintrain" "$tables"
+            "$python" "$here/$name.py" "$build/bin/eintrain" "$tables" "$build/functions"
         else
-            echo "tables: skipped; set EINTRAIN_TABLES to a folder of sample tables (see tests/bench/tables.py)"
+            echo "$name: skipped; set EINTRAIN_TABLES to a folder of sample tables (see tests/bench/tables.py)"
         fi
         ;;
     *) echo "there is no benchmark $name" >&2 && exit 2 ;;

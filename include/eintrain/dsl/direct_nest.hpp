@@ -12,7 +12,18 @@ namespace eintrain::detail {
 inline constexpr int max_direct_indices = 4;
 
 /// Up to this many operand reads, the nest is faster than a call of the kernels.
-inline constexpr Size max_direct_reads = 256;
+inline constexpr Size max_direct_reads = 400;
+
+/// The same for contiguous elementwise formulas, which run in vectors; the kernels' may be wider.
+#ifdef __AVX2__
+inline constexpr Size max_vector_reads = 30000;
+#else
+inline constexpr Size max_vector_reads = 1500;
+#endif
+
+/// The kernels take four real passes for a complex product, which pays only if it reuses its operands.
+inline constexpr Size max_complex_reads = 4000;
+inline constexpr Size max_complex_reads_without_reuse = 1'000'000;
 
 constexpr bool fits_direct_nest(const Formula& formula) {
     bool fits = formula.summary.indices <= max_direct_indices;
@@ -41,7 +52,7 @@ constexpr bool is_fused_elementwise(const Formula& formula) {
 constexpr bool is_arithmetic(const Formula& formula) {
     bool plain = true;
     for (const Node& node : formula.nodes) {
-        plain = plain && node.kind != NodeKind::function && !node.scalar.complex;
+        plain = plain && node.kind != NodeKind::function;
     }
     return plain;
 }
@@ -69,7 +80,7 @@ public:
 
     [[gnu::always_inline]] static void run(const Call& call) {
         DirectNest nest(call, nodes);
-        if constexpr (elementwise && is_arithmetic(formula) && indices > 0) {
+        if constexpr (runs_in_vectors) {
             if (nest.has_unit_strides(nodes)) {
                 return nest.run_in_vectors();
             }
@@ -84,6 +95,9 @@ private:
     static constexpr bool in_place_is_safe = sums_nothing(formula);
     static constexpr int indices = F.summary.indices;
     static constexpr Precision precision = F.summary.precision;
+    static constexpr bool runs_in_vectors = sums_nothing(formula) && is_arithmetic(formula) && indices > 0;
+    static constexpr bool is_complex = F.nodes[Formula::root].scalar.complex;
+    static constexpr Size lanes = precision == Precision::single ? 8 : 4;
 
     template <int Id>
     using Value = ScalarType<precision, F.nodes[Id].scalar.complex>;
@@ -99,18 +113,38 @@ private:
         for (int index = 0; index < indices; ++index) {
             longest |= call.extents[index];
         }
-        return longest < 2 * max_direct_reads && (reads<Ids>(call) + ...) <= max_direct_reads;
+        if (longest >= Size{1} << 14U) { // the products below could overflow
+            return false;
+        }
+        const Size all = (reads<Ids>(call) + ...);
+        if constexpr (is_complex) {
+            return all <= max_complex_reads ||
+                   (all <= max_complex_reads_without_reuse && all <= 8 * std::max({entries<Ids>(call)...}));
+        } else if constexpr (runs_in_vectors) {
+            return all <= max_direct_reads ||
+                   (all <= max_vector_reads && DirectNest(call, nodes).has_unit_strides(nodes));
+        }
+        return all <= max_direct_reads;
+    }
+
+    template <int Id>
+    [[gnu::always_inline]] static Size entries(const Call& call) {
+        return volume < F.nodes[Id].kind == NodeKind::tensor ? F.nodes[Id].free : 0 > (call);
+    }
+
+    template <IndexSet Indices>
+    [[gnu::always_inline]] static Size volume(const Call& call) {
+        Size count = 1;
+#pragma GCC unroll 4
+        for (int index = 0; index < indices; ++index) {
+            count *= contains(Indices, index) ? call.extents[index] : 1;
+        }
+        return count;
     }
 
     template <int Id>
     [[gnu::always_inline]] static Size reads(const Call& call) {
-        constexpr IndexSet loops = loops_around(formula, Id);
-        Size count = F.nodes[Id].kind == NodeKind::tensor ? 1 : 0;
-#pragma GCC unroll 4
-        for (int index = 0; index < indices; ++index) {
-            count *= contains(loops, index) ? call.extents[index] : 1;
-        }
-        return count;
+        return F.nodes[Id].kind == NodeKind::tensor ? volume<loops_around(formula, Id)>(call) : 0;
     }
 
     template <int... Ids>
@@ -151,13 +185,13 @@ private:
             return !node.is_leaf() || !contains(node.free, indices - 1) ||
                    strides_[node.argument][indices - 1] == 1;
         };
-        return extents_[indices - 1] >= 16 && (is_unit(F.nodes[Ids]) && ...);
+        return extents_[indices - 1] >= lanes && (is_unit(F.nodes[Ids]) && ...);
     }
 
     /// At -O2, GCC vectorises only a loop that needs neither a check for overlap nor a remainder.
     [[gnu::always_inline]] void run_in_vectors() {
         constexpr int inner = indices - 1;
-        const Size whole = extents_[inner] & -16;
+        const Size whole = extents_[inner] & -lanes;
 #pragma GCC unroll 16
         for (auto& strides : strides_) {
             strides[inner] = 1; // as they are, or unused; now the compiler knows

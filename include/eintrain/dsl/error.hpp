@@ -1,6 +1,9 @@
 #pragma once
 
 #include <fmt/core.h>
+#if FMT_VERSION >= 100000 // from 11 on, `format` is not in that header
+#include <fmt/format.h>
+#endif
 
 #include <stdexcept>
 #include <string>
@@ -21,7 +24,11 @@ namespace detail {
 template <class... Args>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(fmt::format_string<const Args&...> format,
                                                  const Args&... arguments) {
+#if FMT_VERSION >= 100000
+    throw_error(format.get(), fmt::make_format_args(arguments...));
+#else
     throw_error(format, fmt::make_format_args(arguments...));
+#endif
 }
 
 } // namespace detail
