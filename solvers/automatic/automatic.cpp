@@ -17,7 +17,7 @@ struct Folds {
         constexpr std::size_t fewest_points = 5;
         if (points >= fewest_points) {
             size = std::clamp<std::size_t>(points / (field ? 6 : 8), 1, 4000);
-            count = field ? 1 : std::min((60 + size - 1) / size, std::min<std::size_t>(points / size, 8));
+            count = std::min({(60 + size - 1) / size, points / size, std::size_t{field ? 3U : 8U}});
         }
     }
 };

@@ -140,10 +140,17 @@ void Estimate::conclude(const Fitted& fitted, std::span<Output> outputs) const {
     for (std::size_t output = 0; output < outputs.size(); ++output) {
         const std::vector<Check>& checks = checks_[output];
         const Vector weights = weights_of(checks);
-        const Vector ratios = ratios_of(checks);
-        const double miss = norm(n, sqrt(weights(n)) * ratios(n)) *
-                            weighted_norm(judging_weights(field_of(typical[output], &Check::weight)),
-                                          field_of(typical[output], &Check::expected));
+        Vector ratios = ratios_of(checks);
+        const double expected = weighted_norm(judging_weights(field_of(typical[output], &Check::weight)),
+                                              field_of(typical[output], &Check::expected));
+        // A fold that was exact but for an outlier has ratios without bound.
+        const double plain = norm(n, sqrt(weights(n)) * field_of(checks, &Check::miss)(n));
+        const double most =
+            fitted.uncertainty.at ? std::max(1.5 * plain, 3 * expected * fitted.mixing.data()[0]) : plain;
+        const double miss = std::min(norm(n, sqrt(weights(n)) * ratios(n)) * expected, most);
+        ratios(n) =
+            map([limit = 10 * most / expected](double ratio) { return std::clamp(ratio, -limit, limit); },
+                ratios(n));
         const double norm_of_values =
             size > 0 ? std::hypot(size, miss) : table_.norm_of(column(values_, output));
         if (FitRecord& record = outputs[output].fit; std::isfinite(miss)) {

@@ -69,7 +69,7 @@ std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool c
             return std::nullopt;
         }
     }
-    fit = without_constant_modes(fit);
+    fit = coarsen ? without_constant_modes(fit) : fit;
     std::optional<Judged> best;
     bool narrowed = false;
     for (std::size_t stage = 0, stale = 0; stale < 2 && stage < 20 && !progress.interruption(); ++stage) {
@@ -117,6 +117,26 @@ std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool c
         error = size * std::sqrt(result.score.loss * result.score.merit());
     }
     return best;
+}
+
+std::optional<Judged> product_fit(const Rows& rows, const Judged& fit, const std::vector<std::size_t>& order,
+                                  const Bounds& bounds, Progress& progress) {
+    const Rows some = rows.first(1000);
+    const double spread = spread_of(some);
+    const double mean = judging_weights(some.weights)(n) * some.values(n);
+    std::optional<Judged> best;
+    for (const Surrogate& start :
+         {Surrogate{fit.surrogate.inputs,
+                    coarsened(round(fit.surrogate.train, {.max_rank = 1}), 0.3 * spread)},
+          Surrogate{order,
+                    constant_train(std::vector<std::size_t>(order.size(), 1), mean + 1e-3 * spread)}}) {
+        std::optional<Judged> found =
+            low_rank_fit(some, {start, spread}, false, 0, {bounds.max_size, 1}, progress);
+        if (found && (!best || found->merit < best->merit)) {
+            best = std::move(found);
+        }
+    }
+    return best ? low_rank_fit(rows, *best, false, fit.error, bounds, progress) : best;
 }
 
 } // namespace eintrain::automatic

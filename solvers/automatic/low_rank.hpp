@@ -25,4 +25,9 @@ struct Bounds {
 std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool coarsen, double rival,
                                    const Bounds& bounds, Progress& progress);
 
+/// The same from starts of rank one: a rounding of that train, and the constant in all the inputs of an
+/// order.
+std::optional<Judged> product_fit(const Rows& rows, const Judged& fit, const std::vector<std::size_t>& order,
+                                  const Bounds& bounds, Progress& progress);
+
 } // namespace eintrain::automatic

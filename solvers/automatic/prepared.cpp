@@ -46,12 +46,17 @@ Matrix restating(const Dictionary& from, const Dictionary& to, const Law& law) {
 }
 
 /// Beyond this, the highest degree would have grown from the size of the error to that of the function.
-double trusted_reach(const Dictionary& dictionary, double accuracy) {
-    const double growth =
-        std::pow(30 / std::max(accuracy, 1e-16), 1 / std::max(real(dictionary.size()) - 2, 1e-3));
-    const double reach = (growth + 1 / growth) / 2;
-    return reach < 100 ? std::max(reach, 1.0)
-                       : (dictionary.law().logarithmic() ? 100 : std::numeric_limits<double>::infinity());
+/// The rows reach as far as `extent` in the standard variable.
+double trusted_reach(const Dictionary& dictionary, double accuracy, double extent) {
+    const double size = real(dictionary.size());
+    const double growth = std::pow(std::max(1 / (size * std::max(accuracy, 1e-16)), size > 2 ? 1.0 : 2.0),
+                                   1 / std::max(size - 2, 1e-3));
+    const Law law = dictionary.law().standard();
+    const double bulk = law.kind() == Law::Kind::normal ? 4.5 : 1 + law.parameters()[0];
+    const double reach = law.bounded() ? (growth + 1 / growth) / 2 : std::max(extent * growth, bulk);
+    const double far = 100 * std::max(extent, 1.0);
+    return reach < far ? std::max(reach, 1.0)
+                       : (dictionary.law().logarithmic() ? far : std::numeric_limits<double>::infinity());
 }
 
 } // namespace
@@ -155,8 +160,8 @@ Vector Prepared::merged(const VectorView& values, const std::vector<std::size_t>
 }
 
 Rows Prepared::rows(const std::vector<std::size_t>& points) const {
-    Rows rows{
-        {}, Matrix({used_.size(), points.size()}), Vector({points.size()}), Vector({points.size()}, 1e-100)};
+    constexpr double least_weight = 1e-14; // any less counts no less, and would only strain the kernel
+    Rows rows{{}, Matrix({used_.size(), points.size()}), Vector({points.size()}), Vector({points.size()})};
     for (std::size_t place = 0; place < used_.size(); ++place) {
         rows.laws.push_back(laws_[place].standard());
         std::ranges::transform(points, &rows.points.array()(place, 0),
@@ -165,8 +170,9 @@ Rows Prepared::rows(const std::vector<std::size_t>& points) const {
                                });
     }
     for (std::size_t place = 0; place < points.size(); ++place) {
-        std::ranges::for_each(groups_[points[place]],
-                              [&](std::size_t row) { rows.weights.data()[place] += weight(row); });
+        std::ranges::for_each(groups_[points[place]], [&](std::size_t row) {
+            rows.weights.data()[place] += std::max(weight(row), least_weight);
+        });
     }
     return rows;
 }
@@ -195,8 +201,12 @@ Basis Prepared::basis(const std::vector<Surrogate>& trains, const std::vector<st
             wanted = Dictionary::of(*options_.dictionary,
                                     waves ? options_.degree.value_or(size - size % 2) + 1 : size, law);
             change = restating(natural, wanted, law);
-        } else if (law.bounded()) {
-            wanted = natural.held_beyond(trusted_reach(natural, accuracy));
+        } else {
+            const auto distance = [&, values = column(points_, used_[input])](const auto& group) {
+                return std::abs(law.to_standard(values[group[0]]));
+            };
+            wanted = natural.held_beyond(
+                trusted_reach(natural, accuracy, distance(std::ranges::max(groups_, {}, distance))));
         }
         basis.inputs.push_back(used_[input]);
         basis.dictionaries.push_back(wanted);

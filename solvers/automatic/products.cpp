@@ -83,16 +83,18 @@ Tensor<double, 3> Products::operator()(const Grid& grid) const {
     }
     Matrix product;
     Matrix factor;
+    Matrix other;
+    Matrix moments;
     for (std::size_t line = 0; line < lines.extent(0) && !ridges.empty(); ++line) {
         const auto points = range(r, line * tails.extent(0), (line + 1) * tails.extent(0));
         for (const auto& [own, values] : std::span(ridges).subspan(1)) {
-            factor(r, t) = values(e, points) * factors[own](e, t);
-            product(r, t) = (own == ridges[1].first ? tails : product)(r, t) * factor(r, t);
+            other(r, t) = values(e, points) * factors[own](e, t);
+            product(r, t) = (own == ridges[1].first ? tails : product)(r, t) * other(r, t);
         }
         const auto& [own, values] = ridges.front();
         factor(e, t) = factors[own](e, t) * lines(at(line), t);
-        polynomial(at(line), r) =
-            values(e, points) * factor(e, t) * (ridges.size() > 1 ? product : tails)(r, t);
+        moments(e, r) = factor(e, t) * (ridges.size() > 1 ? product : tails)(r, t);
+        polynomial(at(line), r) = values(e, points) * moments(e, r);
     }
     const std::array all{polynomial.size()};
     return reshaped(frame.values(reshaped(std::move(polynomial), all), error),

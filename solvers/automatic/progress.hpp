@@ -14,7 +14,7 @@ public:
 
     /// Reports a step and its relative error, and says whether to go on.
     bool step(double error, std::vector<std::size_t> ranks = {}) {
-        history.push_back(std::min(error, history.empty() ? 1.0 : history.back()));
+        history.push_back(std::fmin(error, history.empty() ? 1.0 : history.back()));
         if (options_.observer) {
             options_.observer({++steps_, {error, history.back()}, std::move(ranks), clock_.seconds()});
         }

@@ -211,6 +211,10 @@ Judged Search::fit(const Rows& rows, const std::optional<Judged>& earlier) {
     };
     if (!low_rank_is_hopeless_ && (!low_rank_ || many_more)) {
         keep_better(refined(blend, true, blend.error));
+        // A product with heavy tails defeats the other routes, and their train is then a poor start.
+        if (blend.error > 0.03 * spread_of(rows)) {
+            keep_better(product_fit(rows, blend, order_, options_.bounds, progress_));
+        }
         low_rank_is_hopeless_ =
             low_rank_ && low_rank_->merit > 4 * blend.merit && rows.size() <= rows_to_explore;
     }

@@ -248,7 +248,8 @@ void SparseRoute::search(const Rows& rows, std::size_t most, Progress& progress)
     terms_ = best.terms;
     candidate_ = search.conclude(best);
     const Vector judging = judging_weights(rows.weights);
-    progress.step(weighted_norm(judging, candidate_->misses) / weighted_norm(judging, rows.values));
+    progress.step(weighted_norm(judging, candidate_->misses) /
+                  (weighted_norm(judging, rows.values) + 1e-300));
 }
 
 } // namespace eintrain::automatic

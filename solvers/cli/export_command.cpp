@@ -130,7 +130,12 @@ struct Tables {
 } // namespace
 
 void ExportCommand::run() const {
-    if (function.empty() || std::isdigit(static_cast<unsigned char>(function[0])) != 0 ||
+    constexpr std::string_view reserved =
+        " auto break case char const continue default do double else enum extern float for goto if inline "
+        "int long main register restrict return short signed sizeof static struct switch typedef union "
+        "unsigned void volatile while ";
+    if (function.empty() || reserved.find(' ' + function + ' ') != std::string_view::npos ||
+        std::isdigit(static_cast<unsigned char>(function[0])) != 0 ||
         !boost::all(function, boost::is_alnum() || boost::is_any_of("_"))) {
         detail::fail("--name \"{}\" is not a name in C", function);
     }

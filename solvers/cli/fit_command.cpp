@@ -39,10 +39,10 @@ void describe(const Model& model) {
         }
         const FitRecord& fit = output.fit;
         write_note(
-            fmt::format("{}: {} parameters by {} from {} rows ({}); {}",
+            fmt::format("{}: by {} ({}); rows {}, parameters {}; {}",
                         count > 1 ? fmt::format("{} targets", count) : output_name(model, position),
-                        model.bases[output.basis].parameters(), fit.route.empty() ? fit.method : fit.route,
-                        fit.samples, fit.stopped,
+                        fit.route.empty() ? fit.method : fit.route, fit.stopped, fit.samples,
+                        model.bases[output.basis].parameters(),
                         worst ? fmt::format("estimated error {}{:.2g}", count > 1 ? "up to " : "", *worst)
                               : "the error is unknown, with so few rows"));
         position += count;
@@ -53,6 +53,9 @@ void describe(const Model& model) {
 
 void FitCommand::run() const {
     set_threads(threads);
+    if (!(options.fit.stop.seconds >= 0)) {
+        detail::fail("--time-limit needs 0 or more seconds, not {}", options.fit.stop.seconds);
+    }
     check_destination(model, table);
     const std::unique_ptr<Table> data = open_table(table);
     const Roles roles(*data, *this);

@@ -41,7 +41,7 @@ std::string summary(const Basis& basis, const FitRecord& fit, const Moments& mom
         {"Estimated error", number(fit.estimated_error, 2)},
         {"Q²", number(fit.q2, 5)},
         {"Mean", number(moments.mean, 6)},
-        {"Standard deviation", number(std::sqrt(moments.variance), 6)},
+        {"Standard deviation", number(moments.deviation, 6)},
         {"Rows", std::to_string(fit.samples)},
         {"Parameters", std::to_string(basis.parameters())},
         {"Fitted by", fit.route.empty() ? fit.method : fit.route},

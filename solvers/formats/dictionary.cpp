@@ -105,9 +105,8 @@ Dictionary Dictionary::of(Family family, std::size_t size, const Law& law) {
 }
 
 Dictionary Dictionary::held_beyond(double reach) const {
-    if (!(reach >= 1) || (std::isfinite(reach) && (!law_.bounded() || family_ >= Family::fourier))) {
-        detail::fail("only polynomials on a bounded range can be held, and at a reach of 1 or more, not {}",
-                     reach);
+    if (!(reach >= 1) || (std::isfinite(reach) && family_ >= Family::fourier)) {
+        detail::fail("only polynomials can be held, and at a reach of 1 or more, not {}", reach);
     }
     Dictionary held = *this;
     held.reach_ = reach;

@@ -25,14 +25,15 @@ std::size_t pick(std::size_t count, Engine& engine) {
 /// Draws one input from densities ‖A ψ(x)‖² times its law, where ψ spans a dictionary and is orthonormal.
 class LineSampler {
 public:
-    LineSampler(const Law& law, const Dictionary& dictionary) : law_(law), dictionary_(dictionary) {
+    LineSampler(const Law& law, const Dictionary& dictionary)
+        : law_(law), dictionary_(dictionary.held_beyond(std::numeric_limits<double>::infinity())) {
         if (dictionary.law() == law && Dictionary::orthonormal(1, law).family() == dictionary.family()) {
             to_orthonormal_(k, e) = delta(k, e, dictionary.size());
             from_orthonormal = to_orthonormal_;
         } else {
             const Quadrature rule = dictionary.quadrature(law);
             const auto [left, values, right] =
-                svd(dictionary(rule.points)(e, n) * sqrt(rule.weights(n)), e | n, {.tolerance = 1e-12});
+                svd(dictionary_(rule.points)(e, n) * sqrt(rule.weights(n)), e | n, {.tolerance = 1e-12});
             to_orthonormal_(k, e) = left(e, k) / values(k);
             from_orthonormal(k, e) = left(e, k) * values(k);
         }
@@ -203,6 +204,7 @@ Design optimal_design(const std::vector<Law>& laws, std::size_t degree, const Dr
         }
     }
     design.weights(n) = 1 / sum(e, sums(e, n));
+    check_finite(design.weights, "these laws are too wide for doubles: the weight");
     return design;
 }
 

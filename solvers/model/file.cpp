@@ -269,6 +269,10 @@ Model Model::load(std::istream& stream, std::string_view source) {
     } catch (const Json::parse_error& error) {
         detail::fail("cannot read the model {}: it is cut short, or not JSON, at byte {}", source,
                      error.byte);
+    } catch (const Json::exception& error) {
+        const std::string_view cause = error.what();
+        detail::fail("cannot read the model {}: it is damaged ({})", source,
+                     cause.substr(cause.find("] ") + 2));
     } catch (const std::exception& error) {
         detail::fail("cannot read the model {}: {}", source, error.what());
     }

@@ -86,7 +86,7 @@ std::pair<Input, bool> describe_input(const Points& points, const std::vector<st
     const double low = values[lowest];
     const double high = values[highest];
     if (!law) {
-        const double margin = low < high ? 0 : std::max(std::abs(low) / 2, 1.0);
+        const double margin = low < high ? 0 : 4e-16 * std::abs(low) + 1e-300; // a constant keeps its value
         law = options.method == Method::automatic && low < high && !options.dictionary
                   ? automatic::likeliest_law(values, rows, low, high)
                   : Law::uniform(low - margin, high + margin);

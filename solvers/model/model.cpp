@@ -13,7 +13,7 @@ void check_cores(const auto& cores, const std::vector<Dictionary>& dictionaries)
     std::vector<std::size_t> dimensions;
     std::size_t bond = 1;
     for (const auto& core : cores) {
-        if (core.extent(0) != bond || core.extent(2) == 0 || !std::isfinite(norm(core))) {
+        if (core.extent(0) != bond || !std::isfinite(norm(core))) {
             detail::fail("the core of mode {} does not fit its neighbour, or is not finite",
                          dimensions.size());
         }

@@ -147,6 +147,7 @@ std::vector<Moments> moments(const Model& model) {
         const auto [shares, unit] = shares_of(output, bases[output.basis].trains);
         Moments& found = all.emplace_back(bases[output.basis].of(shares, model.inputs.size()));
         found.mean *= unit;
+        found.deviation = std::sqrt(found.variance) * unit;
         found.variance = found.variance * unit * unit;
     }
     return all;

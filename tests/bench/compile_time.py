@@ -1,6 +1,6 @@
-"""Compares the compile time of two files at -O2.
+"""Compares the compile time of files with that of a baseline, at -O2.
 
-usage: compile_time.py COMPILER BASELINE FILE
+usage: compile_time.py COMPILER BASELINE FILE...
 """
 
 import resource
@@ -17,10 +17,12 @@ def seconds(compiler: str, source: str) -> float:
 
 
 def main() -> None:
-    baseline, ours = (seconds(sys.argv[1], source) for source in sys.argv[2:4])
-    megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    print(f"\n== Twenty contractions compile in {ours:.1f} s and {megabytes:.0f} MB, xtensor.hpp in {baseline:.1f} s")
-    print(f"-> compile time over xtensor's: {ours / baseline:.2f}")
+    baseline = seconds(sys.argv[1], sys.argv[2])
+    print(f"\n== xtensor.hpp compiles in {baseline:.1f} s")
+    for source in sys.argv[3:]:
+        ours = seconds(sys.argv[1], source)
+        megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+        print(f"-> {Path(source).name}: {ours / baseline:.2f} times that, within {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -15,13 +15,14 @@ trap 'rm -rf "$scratch"' EXIT
 compile_time() {
     echo '#include <eintrain/dsl/dependencies.hpp>' | "${CXX:-c++}" -std=c++20 -I"$here/../../include" -M -xc++ - |
         grep -o '[^ ]*/xtensor\.hpp' | sed 's/.*/#include "&"/' >"$scratch/xtensor.cpp"
-    "$python" "$here/compile_time.py" "${CXX:-c++}" "$scratch/xtensor.cpp" "$here/compile_time.cpp"
+    "$python" "$here/compile_time.py" "${CXX:-c++}" "$scratch/xtensor.cpp" "$here/compile_time.cpp" \
+        "$here/../../examples/variants/huber.cpp"
 }
 
-[ $# -gt 0 ] || set -- samples sweeps small pairs networks formats lasso odd compile_time tables scores growth commands
+[ $# -gt 0 ] || set -- samples sweeps scaling small pairs networks formats lasso odd compile_time tables scores growth commands
 for name in "$@"; do
     case $name in
-    samples | sweeps | small | odd | growth) "$build/bin/bench_$name" ;;
+    samples | sweeps | scaling | small | odd | growth) "$build/bin/bench_$name" ;;
     pairs | networks | formats) "$build/bin/bench_$name" | "$python" "$here/peers.py" ;;
     lasso) "$build/bin/bench_lasso" "$scratch" | "$python" "$here/peers.py" ;;
     compile_time) compile_time ;;

@@ -1,6 +1,8 @@
 // What an assignment may use: allocations, the memory limit, and threads.
 #include "loops.hpp"
 
+#include <eintrain/solvers/model.hpp>
+
 #include <cstdlib>
 #include <new>
 #include <thread>
@@ -71,6 +73,19 @@ struct Settings {
     std::free(block);
 }
 // NOLINTEND(*-no-malloc, *-owning-memory)
+
+TEST_CASE("a model allocates nothing at one point") {
+    const std::vector<Tensor<double, 3>> cores{Tensor<double, 3>({1, 9, 30}, 0.1),
+                                               Tensor<double, 3>({30, 9, 20}, 0.1),
+                                               Tensor<double, 3>({20, 9, 1}, 0.1)};
+    const Model model{
+        {3, {"", Law::uniform()}}, {{{2, 0, 1}, {3, Dictionary::legendre(9)}, {cores}}}, {{"", 0, {1.0}}}};
+    const std::array point{0.3, -0.2, 0.9};
+    const double expected = model.predict(Points(point.data(), {1, 3})).data()[0];
+    double value = model(point);
+    CHECK(allocations_of([&] { value = model(point); }) == 0);
+    CHECK(std::abs(value - expected) < 1e-12);
+}
 
 TEST_CASE("a plan allocates nothing after its first run, and reads the present entries") {
     const int size = GENERATE(2, 30, 110);

@@ -114,7 +114,7 @@ TEST_CASE("a dictionary that is held has no slope beyond its reach") {
     const std::vector points{2.5, 9.0};
     CHECK(norm(held(points)(e, at(1)) - Dictionary::legendre(5, 0, 2)(points)(e, at(0))) == 0);
     CHECK(norm(held.derivatives(points)(e, at(1))) == 0);
-    CHECK_THROWS_WITH(Dictionary::hermite(3).held_beyond(2), says("bounded"));
+    CHECK_THROWS_WITH(Dictionary::fourier(3).held_beyond(2), says("only polynomials"));
 }
 
 TEST_CASE("draws follow their laws, and give quantiles and probabilities") {

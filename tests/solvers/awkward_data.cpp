@@ -18,6 +18,9 @@ TEST_CASE("constant values and constant inputs") {
             CHECK(distance(model.predict(table.test_points), Tensor<double, 2>({300, 1}, level)) <=
                   1e-10 * level);
             CHECK_FALSE(model.outputs[0].fit.q2);
+            model.save("constant_test.json");
+            CHECK(std::abs(moments(Model::load("constant_test.json"))[0].mean - level) < 1e-10);
+            std::filesystem::remove("constant_test.json");
         }
     }
 }

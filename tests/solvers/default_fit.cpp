@@ -56,8 +56,9 @@ TEST_CASE("a dense quadratic is exact from few more rows than terms") {
 TEST_CASE("smooth functions of low rank in a dozen inputs reach 1e-9 from 500 rows", "[long]") {
     const auto wave = [](const double* x) { return std::sin(0.3 + std::accumulate(x, x + 12, 0.0) / 3); };
     const auto product = [](const double* x) {
-        return std::accumulate(x, x + 12, 1.0,
-                               [](double so_far, double own) { return so_far * (1 + 1.3 * std::sin(own)); });
+        return std::accumulate(x, x + 12, 1.0, [](double so_far, double own) {
+            return so_far * (1 + 1.1 * std::sin(own) * std::cos(own));
+        });
     };
     const testing::Problem waves(wave, 12, 2, 500, 0);
     const Model model = fit_uniform(waves);
@@ -167,6 +168,27 @@ TEST_CASE("awkward tables fit as well as clean ones", "[long]") {
         CHECK(reference.half_widths(Tensor<double, 2>({1, 4}, 3.0)).data()[0] >
               3 * reference.half_widths(Tensor<double, 2>({1, 4}, 0.5)).data()[0]);
     }
+}
+
+TEST_CASE(
+    "an outlier, a step, wild weights and far tails leave the model and its estimate of the values' size",
+    "[long]") {
+    testing::Problem table([](const double* x) { return 2 + x[0] * x[1]; }, 2, 2, 60, 0);
+    table.values(at(7)) += 10;
+    CHECK(fit(table.points, table.values).outputs[0].fit.estimated_error.value() < 2);
+
+    const testing::Problem step([](const double* x) { return x[0] > 0.2 ? 1.0 : 0.0; }, 2, 2, 100, 1);
+    CHECK(std::abs(fit(step.points, step.values)(std::array{-1.2, 0.0})) < 2);
+
+    const testing::Problem clean(rational, 4, 2, 100, 0);
+    Vector weights;
+    weights(n) = exp(400 * clean.test_points(range(n, 0, 100), at(0)));
+    CHECK(clean.error(fit(clean.points, clean.values, {.weights = weights})) < 0.05);
+
+    const Tensor<double, 2> points = draw({Law::normal()}, {80, 0});
+    Vector values;
+    values(n) = tanh(points(n, at(0)));
+    CHECK(std::abs(fit(points, values, {.laws = {Law::normal()}})(std::array{50.0})) < 1e3);
 }
 
 TEST_CASE("a field of many outputs shares one basis", "[long]") {

@@ -11,6 +11,7 @@ struct Moments {
     double variance = 0;
     std::vector<double> sobol_first;
     std::vector<double> sobol_total;
+    double deviation = 0; ///< the root of the variance, even where that overflows
 };
 
 /// One for each output.
