@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
-project(eintrain VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Tensor networks in index notation, and surrogates from few samples")
+project(eintrain VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Tensor networks in index notation, and surrogates from few samples")
 
 option(EINTRAIN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(EINTRAIN_BUILD_PROGRAMS "Build the command line and the examples" ${PROJECT_IS_TOP_LEVEL})

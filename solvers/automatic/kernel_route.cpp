@@ -51,8 +51,10 @@ void KernelRoute::assume_noise() {
 }
 
 void KernelRoute::free_link() {
-    parameters_.add(Role::link_bend, frame_.link.bend, 1.5);
-    parameters_.add(Role::link_power, 0, 1);
+    if (parameters_.find(Role::link_bend) == nullptr) {
+        parameters_.add(Role::link_bend, frame_.link.bend, 1.5);
+        parameters_.add(Role::link_power, 0, 1);
+    }
 }
 
 void KernelRoute::free_inputs() {
@@ -136,7 +138,8 @@ void KernelRoute::learn(const Rows& rows, std::size_t steps, Progress& progress)
             shift.data()[place] += 1e-12 * newton.information.array()(place, place);
         }
         const Cholesky posterior(newton.information, shift);
-        const bool last = step == steps || calm || !posterior.definite();
+        const bool last =
+            step == steps || calm || !posterior.definite() || !std::isfinite(norm(newton.gradient));
         Vector precision = newton.precision;
         if (last && posterior.definite()) {
             // Leaving a row out would also have moved the parameters.

@@ -136,7 +136,9 @@ std::optional<Judged> product_fit(const Rows& rows, const Judged& fit, const std
             best = std::move(found);
         }
     }
-    return best ? low_rank_fit(rows, *best, false, fit.error, bounds, progress) : best;
+    return best && best->merit < 1.5 * fit.merit
+               ? low_rank_fit(rows, *best, false, fit.error, bounds, progress)
+               : std::nullopt;
 }
 
 } // namespace eintrain::automatic

@@ -86,7 +86,12 @@ void Search::explore_kernels(const Rows& rows) {
     if (rows.inputs() > 1) {
         ridge.add_ridge(few);
         ridge.learn(few, 12, progress_);
-        if (ridge.cost() < route.cost() - 0.5 * real(few.size())) {
+        const auto ridge_wins = [&] { return ridge.cost() < route.cost() - 0.5 * real(few.size()); };
+        if (ridge_wins()) { // unless a link is all it takes, which extrapolates better
+            route.free_link();
+            route.learn(few, 20, progress_);
+        }
+        if (ridge_wins()) {
             route = std::move(ridge);
         }
     }
@@ -149,9 +154,9 @@ std::vector<Candidate> Search::candidates(const Rows& rows) {
             static_cast<std::size_t>(std::ranges::count(frame.coordinates, true, &Coordinate::idle));
         // The sparse route gets further in that frame where the kernel is short of rows or digits, or has
         // cleared the way.
-        const bool promising = rows.size() > rows_to_solve ||
-                               (!has_ridges && (error_of(found[best], some) < 1e-5 * spread_of(some) ||
-                                                idle > 10 + rows.inputs() / 2));
+        const bool precise = error_of(found[best], some) < 1e-5 * spread_of(some);
+        const bool promising =
+            rows.size() > rows_to_solve || (!has_ridges && (precise || idle > 10 + rows.inputs() / 2));
         if (promising && sparse_.size() == 1 && !progress_.interruption()) {
             sparse_.emplace_back(frame).search(rows, most_terms, progress_);
         }
@@ -209,10 +214,10 @@ Judged Search::fit(const Rows& rows, const std::optional<Judged>& earlier) {
             low_rank_ = std::move(other);
         }
     };
-    if (!low_rank_is_hopeless_ && (!low_rank_ || many_more)) {
+    if (!low_rank_is_hopeless_ && (!low_rank_ || (many_more && rows.size() <= 10 * rows_to_solve))) {
         keep_better(refined(blend, true, blend.error));
         // A product with heavy tails defeats the other routes, and their train is then a poor start.
-        if (blend.error > 0.03 * spread_of(rows)) {
+        if (blend.error > 0.03 * spread_of(rows) && rows.size() <= 6 * rows_to_explore) {
             keep_better(product_fit(rows, blend, order_, options_.bounds, progress_));
         }
         low_rank_is_hopeless_ =

@@ -11,7 +11,7 @@ namespace {
 
 constexpr Point size{400, 280};
 constexpr Point origin{76, 232};
-constexpr Point far_corner{384, 12};
+constexpr Point far_corner{372, 12};
 
 double position(const Axis& axis, double value) {
     return axis.logarithmic ? std::log10(value) : value;
@@ -52,6 +52,7 @@ Axis axis_for(std::string label, const std::vector<Point>& points, std::size_t c
 
 Chart::Chart(Axis horizontal, Axis vertical) : axes_{std::move(horizontal), std::move(vertical)} {
     for (Axis& axis : axes_) {
+        axis.label += axis.logarithmic ? " (log scale)" : "";
         if (!(axis.high - axis.low > 1e-12 * std::abs(axis.high))) {
             const double margin = axis.high == 0 ? 1 : std::abs(axis.high) / 2;
             axis.low -= margin;

@@ -59,11 +59,11 @@ void FitCommand::run() const {
     check_destination(model, table);
     const std::unique_ptr<Table> data = open_table(table);
     const Roles roles(*data, *this);
+    detail::check_input_count(roles.inputs.size());
     const auto name_of = [&](std::size_t column) { return data->names.empty() ? "" : data->names[column]; };
     ModelOptions all = options;
     all.laws = parse_laws(laws, *data, roles.inputs);
-    for (const std::size_t column :
-         std::span(roles.inputs).first(std::min<std::size_t>(roles.inputs.size(), most_inputs))) {
+    for (const std::size_t column : roles.inputs) {
         if (!name_of(column).empty()) {
             data->named(name_of(column)); // throws if predict could not tell it from another
         }

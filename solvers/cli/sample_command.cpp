@@ -11,9 +11,7 @@ namespace {
 
 /// A model that has only inputs: `--inputs` of them, or one for each `--law NAME=LAW`.
 Model space_of(const SampleCommand& command) {
-    if (command.inputs.value_or(0) > most_inputs) {
-        detail::fail("there are {} inputs, and the limit is {}", *command.inputs, most_inputs);
-    }
+    detail::check_input_count(command.inputs.value_or(0));
     Model space;
     for (std::size_t input = 0; input < command.inputs.value_or(0); ++input) {
         space.inputs.push_back({"", Law::uniform(), input + 1});

@@ -16,9 +16,7 @@ void check_options(const Points& points, const MatrixView& values, const ModelOp
                      "× {} values",
                      rows, inputs, values.extent(0), values.extent(1));
     }
-    if (inputs > most_inputs) {
-        detail::fail("there are {} inputs, and the limit is {}", inputs, most_inputs);
-    }
+    detail::check_input_count(inputs);
     for (const std::size_t count : {options.laws.size(), options.input_names.size()}) {
         if (count != 0 && count != inputs) {
             detail::fail("there are {} inputs, but {} laws and {} names", inputs, options.laws.size(),
@@ -114,6 +112,13 @@ void complete(FitRecord& record, const VectorView& values, const VectorView& giv
 }
 
 } // namespace
+
+void detail::check_input_count(std::size_t inputs) {
+    constexpr std::size_t most_inputs = 2000;
+    if (inputs > most_inputs) {
+        fail("there are {} inputs, and the limit is {}", inputs, most_inputs);
+    }
+}
 
 std::string_view name(Method method) {
     constexpr std::string_view names[] = {"auto",      "als",       "salsa", "block",

@@ -116,8 +116,9 @@ public:
                 fail("{}, line {}: there are {} fields, but line {} has {}", source, line.number,
                      fields_.size(), reference_line_, columns);
             }
+            const bool has_comma = line.text.find(separator_ == ',' ? '"' : ',') != std::string::npos;
             for (const std::size_t column : chosen) {
-                numbers_.push_back(read_cell(line, column));
+                numbers_.push_back(read_cell(line, column, has_comma));
             }
         }
         if (comma_line_ != 0 && (has_point_ || !commas_are_decimal_)) {
@@ -222,7 +223,7 @@ private:
         }
     }
 
-    double read_cell(const Line& line, std::size_t column) {
+    double read_cell(const Line& line, std::size_t column, bool has_comma) {
         const std::string_view field = fields_[column];
         const std::optional<double> value = number_in(field);
         if (!value || !std::isfinite(*value)) {
@@ -232,7 +233,7 @@ private:
                      : fmt::format("\"{}\" is not a finite number",
                                    boost::locale::conv::utf_to_utf<char>(std::string(field.substr(0, 40)))));
         }
-        if (const std::size_t comma = field.find(','); comma != std::string_view::npos) {
+        if (const std::size_t comma = has_comma ? field.find(',') : field.size(); comma < field.size()) {
             comma_line_ = comma_line_ == 0 ? line.number : comma_line_;
             commas_are_decimal_ =
                 commas_are_decimal_ || separator_ == ';' || field.size() - comma != 4 || std::abs(*value) < 1;

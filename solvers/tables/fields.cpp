@@ -107,7 +107,11 @@ void split(std::string_view line, char separator, Fields& fields) {
                         inside[keep] >> '"' >> blanks;
     fields.clear();
     const auto* first = line.begin();
-    x3::parse(first, line.end(), (quoted | x3::raw[*(x3::char_ - ends_field)][keep]) % ends_field);
+    if (separator != ' ' && line.find('"') == std::string_view::npos) { // the same, but quicker
+        x3::parse(first, line.end(), x3::raw[*~x3::char_(separator)][keep] % separator);
+    } else {
+        x3::parse(first, line.end(), (quoted | x3::raw[*(x3::char_ - ends_field)][keep]) % ends_field);
+    }
     if (separator == ' ') {
         std::erase_if(fields, [&](std::string_view field) {
             return field.empty() && (field.begin() == line.begin() || field.begin()[-1] != '"');

@@ -12,7 +12,12 @@ enum class Method : unsigned char { automatic, als, salsa, block, block_sum, blo
 /// The name on the command line: "auto", "als", "block-sum", …
 std::string_view name(Method method);
 
-inline constexpr std::size_t most_inputs = 2000;
+namespace detail {
+
+/// Throws past the limit.
+void check_input_count(std::size_t inputs);
+
+} // namespace detail
 
 struct ModelOptions {
     Method method = Method::automatic;
