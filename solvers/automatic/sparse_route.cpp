@@ -43,7 +43,8 @@ public:
         if (!(factor.least_pivot() > 1e-11)) {
             return std::nullopt;
         }
-        Fit fit{std::move(terms), std::move(gram), Vector({fit.terms.size()}), columns_.targets()};
+        const std::size_t count = terms.size();
+        Fit fit{std::move(terms), std::move(gram), Vector({count}), columns_.targets()};
         // The Gram matrix squares the condition number, so each solve is a correction to the true residual.
         for (int round = 0; round < 5; ++round) {
             Vector descent({fit.terms.size()});

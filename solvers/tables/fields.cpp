@@ -87,7 +87,8 @@ bool Lines::next(Line& line) {
             return false;
         }
         while (ends_inside_quotes(line.text)) {
-            if (count_ > line.number + most_lines_in_quotes || !append_line(line.text += ' ')) {
+            line.text += ' ';
+            if (count_ > line.number + most_lines_in_quotes || !append_line(line.text)) {
                 fail("{}, line {}: a quote is opened and never closed", source_, line.number);
             }
         }

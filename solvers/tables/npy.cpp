@@ -55,9 +55,10 @@ public:
         Tensor<double, 2> block({std::min(rows, loaded_ - taken_), chosen.size()});
         for (double* next = block.data(); next != block.data() + block.size(); ++taken_) {
             for (const std::size_t column : chosen) {
-                if (!std::isfinite(*next++ = cell(taken_, column))) {
+                const double value = *next++ = cell(taken_, column);
+                if (!std::isfinite(value)) {
                     fail("{}, row {}, {}: {} is not a finite number", source, first_ + taken_ + 1,
-                         label(column), next[-1]);
+                         label(column), value);
                 }
             }
         }

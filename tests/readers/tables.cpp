@@ -22,8 +22,7 @@ TEST_CASE("every form of text gives the same numbers and names") {
           "a\tb\tc\r1.5\t-2\t300\r0.25\t5\t6.125\r",
           "\xEF\xBB\xBF\"a\",\"b\",\"c\"\n\"1,5\",\"-2\",\"300\"\n\"0,25\",\"5\",\"6,125\"\n",
           "   a    b   c\n  1.5D+00 -2.0d0 +3.0E+02\n  .25 \t5. 6.125\n", "a b c\n1,5 -2 300\n0,25 5 6,125\n",
-          "Run 3, of March 2024\n\n# a comment\n a , b , c \nm,K,s\n1.5, -2, 300\n\n# another\n0.25, 5, "
-          "6.125\n",
+          "Run 3, of May\n\n# note\n a , b , c \nm,K,s\n1.5, -2, 300\n\n# note\n0.25, 5, 6.125\n",
           "sep=;\na;b;c\n1.5;-2;300\n0.25;5;6.125\n", "# a b c\n1.5 -2 300\n0.25 5 6.125\n",
           "\"a\n\",b,c\n1.5,-2,300\n0.25,5,6.125\n"}) {
         CAPTURE(text);
