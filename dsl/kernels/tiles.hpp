@@ -170,8 +170,9 @@ private:
         }
         const Size first = tiles * tile_width;
         fill_offsets(b_columns_, job_.columns, &Axis::b, column + first, width - first);
+        // Lanes past the end are read, but never written. Clang 16 miscompiles a copy from lane to lane here.
         for (Size n = width - first; n % lanes<T> != 0; ++n) {
-            b_columns_[n] = b_columns_[n - 1]; // lanes past the end are never written
+            b_columns_[n] = b_columns_[0];
         }
         Size count = 0;
         T* to = packed_b_ + first * depths.count;
@@ -187,7 +188,6 @@ private:
 
     /// Where b runs across the columns, vectors one first axis apart are read together.
     void pack_slots(const T* b, Size count, Depths depths) {
-
         const Size apart = column_.extent / lanes<T>;
         for (Size v = 0; v < count; ++v) {
             if (slots_[v].to == nullptr) {
