@@ -22,6 +22,8 @@ function(eintrain_test folder)
 endfunction()
 
 eintrain_test(dsl)
+# Without optimisation, GCC 15 takes the address of a static nest's temporaries for a read of them.
+target_compile_options(test_dsl PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Debug>>:-Wno-maybe-uninitialized>)
 eintrain_test(formats)
 eintrain_test(solvers)
 if(TARGET eintrain_tables)
