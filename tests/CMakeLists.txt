@@ -1,4 +1,5 @@
 find_package(Catch2 REQUIRED)
+set(EINTRAIN_TEST_FILTER "" CACHE STRING "Which test cases to run, as Catch2 takes it")
 
 add_library(eintrain_test_main STATIC main.cpp)
 target_include_directories(eintrain_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -17,8 +18,7 @@ function(eintrain_test folder)
     target_link_libraries(test_${folder} PRIVATE eintrain_test_main)
     # The library is optimised. Doing as much for the tests would double their build time.
     target_compile_options(test_${folder} PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
-    # Without optimisation, those tagged [long] would take minutes each.
-    add_test(NAME ${folder} COMMAND test_${folder} "$<IF:$<CONFIG:Release>,*,~[long]>")
+    add_test(NAME ${folder} COMMAND test_${folder} ${EINTRAIN_TEST_FILTER})
 endfunction()
 
 eintrain_test(dsl)

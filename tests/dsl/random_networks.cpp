@@ -191,7 +191,7 @@ TEST_CASE("random networks match plain loops, with traces, empty modes and up to
     }
 }
 
-TEST_CASE("random pairs with scattered indices match plain loops") {
+TEST_CASE("random pairs with scattered indices match plain loops", "[loops]") {
     for (std::uint64_t seed = 0; seed < 400; ++seed) {
         RandomNetwork network{std::mt19937_64(seed)};
         const int count = 3 + network.below(4);
@@ -215,7 +215,7 @@ TEST_CASE("random pairs with scattered indices match plain loops") {
     }
 }
 
-TEST_CASE("a matrix times its own transpose matches plain loops") {
+TEST_CASE("a matrix times its own transpose matches plain loops", "[loops]") {
     for (std::uint64_t seed = 0; seed < 24; ++seed) {
         RandomNetwork network{std::mt19937_64(seed)};
         const std::ptrdiff_t rows = seed == 0 ? 410 : 24 + network.below(seed == 1 ? 200 : 30);
@@ -230,7 +230,7 @@ TEST_CASE("a matrix times its own transpose matches plain loops") {
     }
 }
 
-TEST_CASE("random formulas over samples match plain loops") {
+TEST_CASE("random formulas over samples match plain loops", "[loops]") {
     for (std::uint64_t seed = 0; seed < 600; ++seed) {
         RandomNetwork network{std::mt19937_64(seed)};
         const int sides = 2 + network.below(3);

@@ -5,7 +5,7 @@ using namespace eintrain;
 using namespace eintrain::indices;
 using namespace testing;
 
-TEST_CASE("every block operation keeps L c = g c") {
+TEST_CASE("every block operation keeps L c = g c", "[long]") {
     for (std::uint64_t seed = 0; seed < 25; ++seed) {
         std::mt19937_64 engine(seed);
         // Any additive charge: unsorted, repeated and negative ones too.
@@ -137,7 +137,7 @@ TEST_CASE("a weighted norm of the tensor is that of the centre, wherever it is")
     }
 }
 
-TEST_CASE("a tensor of 20^50 entries with 2,000 non-zeros keeps them all") {
+TEST_CASE("a tensor of 20^50 entries with 2,000 non-zeros keeps them all", "[long]") {
     std::mt19937_64 engine(0);
     const Dimensions dimensions(50, 20);
     const auto entries = random_coefficients(dimensions, 2000, engine);

@@ -80,7 +80,7 @@ TEST_CASE("an outlier of weight 0, the rows' order and the values' scale change 
     }
 }
 
-TEST_CASE("the estimate tracks the error when every row comes twice, and is near 1 for noise") {
+TEST_CASE("the estimate tracks the error when every row comes twice, and is near 1 for noise", "[long]") {
     for (const Method method : all_methods) {
         CAPTURE(name(method));
         std::mt19937_64 engine(0);
@@ -120,7 +120,7 @@ TEST_CASE("bad rows are named") {
     CHECK_THROWS_WITH(fit(table.points, table.values), says("row 7"));
 }
 
-TEST_CASE("a model's file gives the same bits back, and a damaged one a clear error") {
+TEST_CASE("a model's file gives the same bits back, and a damaged one a clear error", "[long]") {
     const testing::Problem table(smooth, 3, 4, 80, 0);
     const std::filesystem::path path = "model_test.json";
     for (const Method method : all_methods) {

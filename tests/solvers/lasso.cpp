@@ -24,7 +24,7 @@ double kkt_violation(const Tensor<double, 2>& design, const Vector& values, cons
 
 } // namespace
 
-TEST_CASE("LASSO solutions meet the KKT conditions, with correlated, copied and empty columns") {
+TEST_CASE("LASSO solutions meet the KKT conditions, with correlated, copied and empty columns", "[loops]") {
     for (std::uint64_t seed = 0; seed < 60; ++seed) {
         CAPTURE(seed);
         std::mt19937_64 engine(seed);

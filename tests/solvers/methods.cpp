@@ -17,7 +17,7 @@ TEST_CASE("ALS recovers a random train of order 6, dimension 4 and rank 3 from 2
     CHECK(recovered >= 9);
 }
 
-TEST_CASE("the three block methods recover a random member of their space") {
+TEST_CASE("the three block methods recover a random member of their space", "[long]") {
     const PolynomialSpace space{.order = 5, .degree = 3, .max_group = 2, .seed = 777};
     const testing::Problem homogeneous(homogeneous_train(space), 5, 4, 600, 0);
     const auto found = block_als(homogeneous.data(), {.max_group = 2});
@@ -48,7 +48,7 @@ TEST_CASE("SALSA and two sites find the ranks 2, 4, 5, 3, 2 from rank 1", "[long
     }
 }
 
-TEST_CASE("block-sparse SALSA finds the group sizes, within their bound") {
+TEST_CASE("block-sparse SALSA finds the group sizes, within their bound", "[long]") {
     const BlockTrain truth = homogeneous_train({.order = 6, .degree = 3, .max_group = 2, .seed = 9});
     const testing::Problem table(truth, 6, 4, 1500, 0);
     const auto result = salsa(table.data(), truth.format());
@@ -83,7 +83,7 @@ TEST_CASE("least squares on the full spaces") {
     CHECK(coefficients(full_least_squares(table.data(), {2, 2})).size() == 10);
 }
 
-TEST_CASE("every method takes a warm start, an observer and a request to stop") {
+TEST_CASE("every method takes a warm start, an observer and a request to stop", "[long]") {
     const testing::Problem table(smooth, 3, 4, 150, 0);
     const auto check = [&](const auto& method, auto options) {
         std::size_t sweeps = 0;
