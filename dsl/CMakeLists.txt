@@ -27,7 +27,17 @@ eintrain_kernels(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     target_compile_definitions(eintrain PRIVATE EINTRAIN_X86_KERNELS)
     eintrain_kernels(avx2 -mavx2 -mfma -mno-avx512f)
-    # GCC 12 warns of its own AVX-512 headers.
-    eintrain_kernels(avx512 -mfma -mavx512f -mavx512dq -mavx512bw -mavx512vl -mavx512cd -Wno-uninitialized
-                     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+    if(EINTRAIN_NATIVE)
+        include(CheckCXXSymbolExists)
+        set(CMAKE_REQUIRED_FLAGS -march=native)
+        check_cxx_symbol_exists(__AVX512F__ "" EINTRAIN_MACHINE_HAS_AVX512)
+    endif()
+    if(EINTRAIN_NATIVE AND NOT EINTRAIN_MACHINE_HAS_AVX512) # they take longest to compile
+        set_source_files_properties(kernels/dispatch.cpp TARGET_DIRECTORY eintrain PROPERTIES COMPILE_DEFINITIONS
+                                    EINTRAIN_WITHOUT_AVX512)
+    else()
+        # GCC 12 warns of its own AVX-512 headers.
+        eintrain_kernels(avx512 -mfma -mavx512f -mavx512dq -mavx512bw -mavx512vl -mavx512cd -Wno-uninitialized
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+    endif()
 endif()

@@ -12,10 +12,12 @@ namespace {
 InstructionSet widest() {
 #if defined(EINTRAIN_X86_KERNELS)
     __builtin_cpu_init();
+#if !defined(EINTRAIN_WITHOUT_AVX512)
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
         return InstructionSet::avx512;
     }
+#endif
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
         return InstructionSet::avx2;
     }
@@ -47,7 +49,11 @@ std::string_view name(InstructionSet set) {
 }
 
 const detail::Kernels& detail::kernels() {
-#if defined(EINTRAIN_X86_KERNELS)
+#if defined(EINTRAIN_WITHOUT_AVX512)
+    if (instruction_set() == InstructionSet::avx2) {
+        return avx2_kernels;
+    }
+#elif defined(EINTRAIN_X86_KERNELS)
     if (const InstructionSet set = instruction_set(); set != InstructionSet::baseline) {
         return set == InstructionSet::avx2 ? avx2_kernels : avx512_kernels;
     }
