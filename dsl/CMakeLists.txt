@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp lapack/*.cpp run/*.cpp schedule/*.cpp 
 target_sources(eintrain PRIVATE ${sources} kernels/dispatch.cpp)
 
 # Conversions are plain loops, which GCC vectorises from -O3 on.
-set_source_files_properties(run/execute.cpp TARGET_DIRECTORY eintrain PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(run/step.cpp TARGET_DIRECTORY eintrain PROPERTIES COMPILE_OPTIONS
                             $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 # See run/threads.hpp.

@@ -35,7 +35,9 @@ struct Scale {
     std::vector<Ref> numbers;
 };
 
-/// One kernel call, on real numbers. See `Job` for the groups of axes.
+struct UsersKernel;
+
+/// One kernel call. See `Job` for the groups of axes.
 struct Step {
     Kernel kernel = Kernel::loops;
     Precision precision = Precision::full; ///< of the result
@@ -47,7 +49,11 @@ struct Step {
     bool accumulate = false;
     bool sums_chunks = false; ///< accumulates from a task's second chunk on
     bool swapped = false;     ///< whether a and b have changed places
+    bool complex = false;     ///< whether all three tensors are; then strides count complex entries
+    bool conjugates_a = false;
+    bool conjugates_b = false;
     int function = 0;
+    std::shared_ptr<const UsersKernel> custom;
     std::vector<Axis> batch;
     std::vector<Axis> rows;
     std::vector<Axis> columns;
@@ -66,6 +72,10 @@ struct Stage {
     Size partial_bytes = 0;
     std::vector<Step> merge; ///< adds a task's partial sum to the result
 };
+
+inline Axes view_of(const std::vector<Axis>& axes) {
+    return {axes.data(), static_cast<int>(axes.size())};
+}
 
 struct Program {
     std::vector<Stage> stages;

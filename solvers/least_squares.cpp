@@ -17,7 +17,7 @@ void OrthogonalLeastSquares::add(const Tensor<double, 2>& design, const VectorVi
     stacked(range(i, 0, before), s) = rows_(i, s);
     stacked(added, range(s, 0, columns - 1)) = design(s, n);
     stacked(added, at(columns - 1)) = sqrt(weights(n)) * values(n);
-    rows_ = stacked.extent(0) > columns ? qr(stacked(i, s), i | s).r : std::move(stacked);
+    rows_ = stacked.extent(0) > columns ? triangular_factor(stacked(i, s), i | s) : std::move(stacked);
 }
 
 Vector OrthogonalLeastSquares::solve() const {
@@ -26,3 +26,10 @@ Vector OrthogonalLeastSquares::solve() const {
 }
 
 } // namespace eintrain::detail
+
+namespace eintrain {
+
+template Vector LeastSquares::operator()(const LocalRegression<Tensor<double, 3>>&) const;
+template Vector LeastSquares::operator()(const LocalRegression<BlockTensor<double, 3>>&) const;
+
+} // namespace eintrain

@@ -1,6 +1,7 @@
 // What a kernel is told. It accumulates into one strided box, and neither allocates, checks nor plans.
 #pragma once
 
+#include <complex>
 #include <cstddef>
 
 namespace eintrain::detail {
@@ -28,21 +29,23 @@ struct Axes {
 ///     tiles   out(rows, columns) = sum of y(outer, columns) a(rows, outer, inner) b(inner, columns)
 ///     dots    out(outer, rows, columns) = sum of y(outer, inner) a(rows, inner) b(columns, inner)
 ///
-/// `y` may be null. `dots` takes one inner axis.
+/// `y` may be null. `dots` takes one inner axis. Only `loops` and BLAS take complex entries.
 template <class T>
 struct Job {
     T* out;
     const T* a;
     const T* b;
     const T* y;
-    T alpha;
+    decltype(std::real(T{})) alpha;
     bool accumulate;
     Axes batch;
     Axes rows;
     Axes columns;
     Axes inner;
     Axes outer;
-    void* scratch;           ///< `scratch_bytes`, aligned to a cache line
+    void* scratch; ///< `scratch_bytes`, aligned to a cache line
+    bool conjugates_a = false;
+    bool conjugates_b = false;
     bool lower_only = false; ///< lets `dots` leave out entries whose column is past their row
 };
 
@@ -79,6 +82,7 @@ struct GatherJob {
 template <class T>
 struct KernelSet {
     void (*loops)(const Job<T>&);
+    void (*complex_loops)(const Job<std::complex<T>>&);
     void (*tiles)(const Job<T>&);
     void (*dots)(const Job<T>&);
     void (*pair_products)(const Job<T>&);

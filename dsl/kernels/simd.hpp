@@ -96,8 +96,9 @@ inline Size volume(Axes group) {
     return total;
 }
 
-inline Axis fastest(Axes group) {
-    return group.count > 0 ? group.axes[0] : Axis{1, 0, 0, 0, 0};
+inline const Axis& fastest(Axes group) {
+    static constexpr Axis single{1, 0, 0, 0, 0};
+    return group.count > 0 ? group.axes[0] : single;
 }
 
 inline Axes without_fastest(Axes group) {

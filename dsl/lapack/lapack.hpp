@@ -31,6 +31,29 @@ Tensor<T, 2> transposed(const Tensor<T, 2>& matrix) {
     return result;
 }
 
+template <class T>
+constexpr RealOf<T> epsilon = std::numeric_limits<RealOf<T>>::epsilon();
+
+template <class T>
+std::span<const RealOf<T>> real_parts(std::span<const T> entries) {
+    return {reinterpret_cast<const RealOf<T>*>(entries.data()), entries.size() * (Complex<T> ? 2 : 1)};
+}
+
+/// The largest real or imaginary part. Throws if one is not finite.
+template <class T>
+RealOf<T> checked_maximum(std::string_view name, const Tensor<T, 2>& matrix) {
+    RealOf<T> largest = 0;
+    bool finite = true;
+    for (const auto part : real_parts(matrix.values())) {
+        largest = std::max(largest, std::abs(part));
+        finite = finite && std::abs(part) <= std::numeric_limits<RealOf<T>>::max();
+    }
+    if (!finite) {
+        fail("the input of {} has an entry that is NaN or infinite", name);
+    }
+    return largest;
+}
+
 /// Runs a routine twice: to ask for the size of its workspace, and with that workspace.
 template <class T>
 void with_workspace(std::string_view name, const auto& routine) {

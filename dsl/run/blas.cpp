@@ -32,17 +32,6 @@ struct Matrix {
           leading(static_cast<int>(row_stride == 1 ? column_stride : row_stride)) {}
 };
 
-template <class T>
-void for_each_matrix(Job<T> job, const auto& body) {
-    if (job.batch.count == 0) {
-        return body(job);
-    }
-    const Axis axis = job.batch.axes[--job.batch.count];
-    for (Size k = 0; k < axis.extent; ++k, job.out += axis.out, job.a += axis.a, job.b += axis.b) {
-        for_each_matrix(job, body);
-    }
-}
-
 } // namespace
 
 SerialBlas::SerialBlas() {
@@ -75,7 +64,7 @@ void run_gemm(const Job<T>& job) {
     for_each_matrix(job, [&](const Job<T>& one) {
         cxxblas::gemm<int>(cxxblas::ColMajor, first.transpose, second.transpose,
                            static_cast<int>(fast.extent), static_cast<int>(slow.extent),
-                           static_cast<int>(inner.extent), one.alpha, a_first ? one.a : one.b, first.leading,
+                           static_cast<int>(inner.extent), T{one.alpha}, a_first ? one.a : one.b, first.leading,
                            a_first ? one.b : one.a, second.leading, one.accumulate ? T{1} : T{0}, one.out,
                            static_cast<int>(slow.out));
     });
@@ -98,6 +87,8 @@ void run_syrk(const Job<T>& job) {
 
 template void run_gemm(const Job<float>&);
 template void run_gemm(const Job<double>&);
+template void run_gemm(const Job<std::complex<float>>&);
+template void run_gemm(const Job<std::complex<double>>&);
 template void run_syrk(const Job<float>&);
 template void run_syrk(const Job<double>&);
 

@@ -30,6 +30,18 @@ void mirror_lower(T* matrix, Size order, Size leading) {
     }
 }
 
+/// Calls `body` with the job at each position of its batch.
+template <class T>
+void for_each_matrix(Job<T> job, const auto& body) {
+    if (job.batch.count == 0) {
+        return body(job);
+    }
+    const Axis axis = job.batch.axes[--job.batch.count];
+    for (Size k = 0; k < axis.extent; ++k, job.out += axis.out, job.a += axis.a, job.b += axis.b) {
+        for_each_matrix(job, body);
+    }
+}
+
 /// A `tiles` job with one axis a side, on which all three tensors are matrices.
 template <class T>
 void run_gemm(const Job<T>& job);

@@ -1,89 +1,106 @@
-// Keeps the programs of recent calls, so that a loop plans once.
+#include "cache.hpp"
+
 #include "../schedule/schedule.hpp"
 #include "../sparse/multiply.hpp"
+#include "custom_kernel.hpp"
 #include "execute.hpp"
 
 #include <eintrain/dsl/error.hpp>
-#include <eintrain/dsl/plan.hpp>
 #include <eintrain/dsl/settings.hpp>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace eintrain::detail {
 namespace {
 
-/// All that a program depends on.
-class Signature {
-public:
-    explicit Signature(const Call& call) : overlaps(overlaps_target(call)) {
-        const Formula& formula = *call.formula;
-        add(static_cast<Size>(formula.summary.fingerprint));
-        add(kernels().vector_bytes + Size{overlaps});
-        for (const Layout& layout : std::span(call.layouts, formula.modes.size())) {
-            add(layout.extent);
-            add(layout.extent > 1 ? layout.stride : 0);
-        }
-        for (const Node& node : formula.nodes.subspan(Formula::root)) {
-            if (node.kind == NodeKind::tensor) {
-                add(first_alias(call, node));
-            }
-        }
-    }
-
-    std::span<const Size> words() const { return {words_.data(), count_}; }
-    std::uint64_t hash() const { return mix(0, hash_); }
-
-    bool overlaps;
-
-private:
-    void add(Size word) {
-        words_[count_++] = word;
-        hash_ = std::rotl(hash_, 11) + static_cast<std::uint64_t>(word);
-    }
-
-    std::array<Size, 2 * Draft::max_slots + max_operands + 2> words_; // NOLINT(*-member-init)
-    std::size_t count_ = 0;
-    std::uint64_t hash_ = 0;
-};
-
-struct Entry {
-    std::vector<Size> signature;
-    std::shared_ptr<const Program> program;
-
-    bool matches(const Signature& other) const { return std::ranges::equal(signature, other.words()); }
-
-    void fill(const Call& call, const Signature& other) {
-        auto fresh = std::make_shared<const Program>(schedule(call, other.overlaps));
-        signature.assign(other.words().begin(), other.words().end());
-        program = std::move(fresh);
-    }
-};
-
-/// Shared, since a user's function may run other formulas while this one is running.
-std::shared_ptr<const Program> program_for(const Call& call) {
-    constexpr std::size_t sets = 1024;
-    thread_local std::vector<std::array<Entry, 2>> cache(sets);
-    const Signature signature(call);
-    auto& [recent, older] = cache[signature.hash() % sets];
-    if (!recent.matches(signature)) {
-        std::swap(recent, older);
-        if (!recent.matches(signature)) {
-            recent.fill(call, signature);
-        }
-    }
-    return recent.program;
+/// What a program depends on, beside the operands.
+std::uint64_t key_of(const Call& call) {
+    return call.formula->summary.fingerprint + (users_kernel_number << 8U) +
+           static_cast<std::uint64_t>(kernels().vector_bytes);
 }
 
 } // namespace
+
+Schedules::Schedules(const Call& call)
+    : key_(key_of(call)), layouts_(call.layouts, call.layouts + call.formula->modes.size()) {
+    for (const Node& node : call.formula->nodes) {
+        if (node.kind == NodeKind::tensor) {
+            spans_.push_back({node.argument, node.scalar.bytes(), reach_of(node, nullptr, call.layouts)});
+        }
+    }
+}
+
+bool Schedules::fits(const Call& call) const {
+    bool same = key_ == key_of(call) && layouts_.size() == call.formula->modes.size();
+    for (std::size_t mode = 0; same && mode < layouts_.size(); ++mode) {
+        same = layouts_[mode].extent == call.layouts[mode].extent && layouts_[mode].stride == call.layouts[mode].stride;
+    }
+    return same;
+}
+
+const std::shared_ptr<const Program>& Schedules::program_for(const Call& call) {
+    const auto placed = [&](const Span& span) {
+        const auto address = reinterpret_cast<std::intptr_t>(call.data[span.operand]);
+        return Reach{address + span.reach.begin, address + span.reach.end};
+    };
+    const Reach target = placed(spans_[0]);
+    const std::size_t count = spans_.size();
+    Sharing sharing; // NOLINT(*-member-init)
+    bool near_target = false;
+    for (std::size_t k = 1; k < count; ++k) {
+        near_target = near_target || target.meets(placed(spans_[k]));
+        std::size_t first = 1;
+        while (call.data[spans_[first].operand] != call.data[spans_[k].operand] ||
+               spans_[first].entry_bytes != spans_[k].entry_bytes) {
+            ++first;
+        }
+        sharing[k] = static_cast<unsigned char>(first);
+    }
+    sharing[0] = near_target && overlaps_target(call) ? 1 : 0;
+    for (const Variant& variant : variants_) {
+        std::size_t k = 0;
+        while (k < count && variant.sharing[k] == sharing[k]) {
+            ++k;
+        }
+        if (k == count) {
+            return variant.program;
+        }
+    }
+    constexpr std::size_t max_variants = 8;
+    Variant fresh{{}, std::make_shared<const Program>(schedule(call, sharing[0] != 0))};
+    std::copy_n(sharing.begin(), count, fresh.sharing.begin());
+    variants_.resize(std::min(variants_.size(), max_variants - 1));
+    return variants_.insert(variants_.begin(), std::move(fresh))->program;
+}
+
+Schedules& recent_schedules(const Call& call) {
+    constexpr std::size_t sets = 1024;
+    thread_local std::vector<std::array<Schedules, 2>> cache(sets);
+    std::uint64_t hash = call.formula->summary.fingerprint;
+    for (const Layout& layout : std::span(call.layouts, call.formula->modes.size())) {
+        hash = std::rotl(hash, 11) + static_cast<std::uint64_t>(layout.extent) * 61 + static_cast<std::uint64_t>(layout.stride);
+    }
+    auto& [recent, older] = cache[mix(0, hash) % sets];
+    if (!recent.fits(call)) {
+        std::swap(recent, older);
+        if (!recent.fits(call)) {
+            recent = Schedules(call);
+        }
+    }
+    return recent;
+}
 
 void run(const Call& call) {
     if (call.formula->summary.sparse_operands > 0) {
         return run_sparse({call});
     }
+    const auto program = recent_schedules(call).program_for(call);
+    if (program->bytes(1) == 0) {
+        Memory none;
+        return execute(*program, call, none);
+    }
     thread_local Memory kept;
-    const auto program = program_for(call);
     Memory memory = std::exchange(kept, {});
     execute(*program, call, memory);
     memory.trim();
@@ -112,64 +129,8 @@ void lay_out_new_target(const Call& call) {
     }
     constexpr double worth_checking_first = 0x1p16;
     if (bytes > worth_checking_first && formula.summary.sparse_operands == 0) {
-        check_memory(*program_for(call));
+        check_memory(*recent_schedules(call).program_for(call));
     }
-}
-
-struct Prepared::State {
-    Entry entry;
-    Memory memory;
-
-    // A sparse formula can be repeated while its operands stay where they are.
-    std::vector<Size> addresses;
-    std::shared_ptr<const Pattern> pattern;
-    std::function<void()> again;
-
-    void run_sparse(const Call& call) {
-        const Signature signature(call);
-        bool same = again && entry.matches(signature);
-        addresses.resize(call.formula->summary.operands);
-        for (const Node& node : call.formula->nodes) {
-            if (node.kind != NodeKind::tensor) {
-                continue;
-            }
-            const void* data = call.data[node.argument];
-            if (const auto* sparse = static_cast<const SparseOperand*>(data);
-                node.sparse && sparse->pattern != nullptr) {
-                same = std::exchange(pattern, *sparse->pattern) == *sparse->pattern && same;
-                data = sparse->values;
-            }
-            same = std::exchange(addresses[node.argument], reinterpret_cast<Size>(data)) ==
-                       reinterpret_cast<Size>(data) &&
-                   same;
-        }
-        if (same) {
-            return again();
-        }
-        again = {};
-        entry.signature.assign(signature.words().begin(), signature.words().end());
-        detail::run_sparse({.call = call, .again = &again});
-    }
-};
-
-Prepared::Prepared() : state_(std::make_unique<State>()) {}
-Prepared::Prepared(Prepared&& other) noexcept = default;
-Prepared& Prepared::operator=(Prepared&& other) noexcept = default;
-Prepared::~Prepared() = default;
-
-void Prepared::prepare(const Call& call) {
-    if (call.formula->summary.sparse_operands > 0) {
-        return;
-    }
-    if (const Signature signature(call); !state_->entry.matches(signature)) {
-        state_->entry = {{signature.words().begin(), signature.words().end()}, program_for(call)};
-    }
-    check_memory(*state_->entry.program);
-}
-
-void Prepared::run(const Call& call) {
-    prepare(call);
-    state_->entry.program ? execute(*state_->entry.program, call, state_->memory) : state_->run_sparse(call);
 }
 
 } // namespace eintrain::detail

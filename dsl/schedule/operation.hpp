@@ -79,7 +79,7 @@ struct Operation {
 /// Whether b is a again, with other indices for its rows, so that the result is a symmetric matrix.
 bool is_self_product(const Operation& operation, const Sizes& sizes);
 
-/// Picks the kernel and the loop order, and appends one step for each product of real parts.
+/// Picks the kernel and the loop order, and appends the steps.
 void lower(const Operation& operation, const Sizes& sizes, std::vector<Step>& steps);
 
 } // namespace eintrain::detail

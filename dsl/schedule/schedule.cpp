@@ -9,6 +9,20 @@
 namespace eintrain::detail {
 namespace {
 
+/// The first operand with the same address and entry size. Schedules see a repeated operand by it.
+int first_alias(const Call& call, const Node& operand) {
+    for (const Node& node : call.formula->nodes.subspan(Formula::root)) {
+        if (&node == &operand || operand.argument == 0) {
+            break;
+        }
+        if (node.kind == NodeKind::tensor && call.data[node.argument] == call.data[operand.argument] &&
+            node.scalar.bytes() == operand.scalar.bytes()) {
+            return node.argument;
+        }
+    }
+    return operand.argument;
+}
+
 class Scheduler {
 public:
     Scheduler(const Call& call, std::vector<Record>* records)
@@ -188,19 +202,6 @@ private:
 };
 
 } // namespace
-
-int first_alias(const Call& call, const Node& operand) {
-    for (const Node& node : call.formula->nodes.subspan(Formula::root)) {
-        if (&node == &operand || operand.argument == 0) {
-            break;
-        }
-        if (node.kind == NodeKind::tensor && call.data[node.argument] == call.data[operand.argument] &&
-            node.scalar.bytes() == operand.scalar.bytes()) {
-            return node.argument;
-        }
-    }
-    return operand.argument;
-}
 
 Program schedule(const Call& call, bool target_overlaps, std::vector<Record>* records) {
     return Scheduler(call, records).schedule(target_overlaps);

@@ -92,6 +92,13 @@ std::shared_ptr<const Pattern> Pattern::with_mode(std::size_t last) const {
     return std::make_shared<const Pattern>(std::move(shape), std::move(begins), std::move(extents));
 }
 
+void detail::check_fit(const Pattern& pattern, std::size_t order, std::size_t entries) {
+    if (pattern.order() != order || pattern.entries() != entries) {
+        fail("a pattern of order {} with {} entries does not fit a tensor of order {} with {} values",
+             pattern.order(), pattern.entries(), order, entries);
+    }
+}
+
 std::shared_ptr<const Pattern> detail::sorted_points(std::vector<std::size_t> shape,
                                                      std::span<const std::size_t> positions,
                                                      std::vector<std::size_t>& places) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <eintrain/dsl/cholesky.hpp>
+#include <eintrain/dsl/custom_kernel.hpp>
 #include <eintrain/dsl/einsum.hpp>
 #include <eintrain/dsl/explain.hpp>
 #include <eintrain/dsl/factorise.hpp>

@@ -77,6 +77,27 @@ TensorTrain tt_svd(const FullTensor& tensor, const Truncation& truncation) {
     return TensorTrain(std::move(cores));
 }
 
+TensorTrain detail::round_by_projection(const TensorTrain& train, const std::vector<std::size_t>& max_ranks,
+                                        double tolerance) {
+    // metric[site] measures a vector on the site's right bond as the cores after it do. It only guides the
+    // choice of a basis, so a slight distortion costs no more than that share of the error.
+    constexpr double distortion = 1e-7;
+    std::vector<Tensor<double, 2>> metric(train.order(), Tensor<double, 2>({1, 1}, 1.0));
+    for (std::size_t site = train.order() - 1; site > 0; --site) {
+        metric[site - 1] = triangular_factor(train.core(site)(l, e, r) * metric[site](k, r), (e * k) | l, {distortion});
+    }
+    std::vector<Dense::Core> cores;
+    Dense::Core centre = train.core(0);
+    for (std::size_t site = 0; site < max_ranks.size(); ++site) {
+        const Dense::Core& basis =
+            cores.emplace_back(leading_basis(centre(l, e, r) * metric[site](k, r), (l * e) | k,
+                                             {tolerance * (1 - 2 * distortion), max_ranks[site]}));
+        centre(k, f, s) = basis(l, e, k) * centre(l, e, r) * train.core(site + 1)(r, f, s);
+    }
+    cores.push_back(std::move(centre));
+    return TensorTrain(std::move(cores), {}, {}, max_ranks.size());
+}
+
 void detail::check_dimensions(const std::vector<std::size_t>& first, const std::vector<std::size_t>& second) {
     if (first.size() != second.size()) {
         fail("one train has order {} and the other {}", first.size(), second.size());

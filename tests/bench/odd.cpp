@@ -142,27 +142,27 @@ void compare_others(Tally& tally, std::string_view type, Sizes sizes) {
 
 int main() {
     fmt::print("\n== Odd shapes: the cases that miss 1.2× the faster baseline plus 30 ns\n");
-    const auto run = []<class T>(T /*tag*/, std::string_view type) {
-        Tally tally;
-        for (const Sizes sizes : {Sizes{1, 1, 1},
-                                  {2, 3, 2},
-                                  {3, 5, 7},
-                                  {7, 7, 7},
-                                  {1, 97, 1},
-                                  {1, 13, 29},
-                                  {31, 1, 17},
-                                  {45, 19, 1},
-                                  {11, 13, 17},
-                                  {3, 1001, 2},
-                                  {1001, 3, 3},
-                                  {1, 5003, 1},
-                                  {67, 61, 59},
-                                  {301, 299, 1}}) {
-            compare_products<T>(tally, type, sizes);
-            compare_others<T>(tally, type, sizes);
+    const std::vector<Sizes> chosen{{1, 1, 1},   {2, 3, 2},    {3, 5, 7},    {7, 7, 7},    {1, 97, 1},
+                                    {1, 13, 29}, {31, 1, 17},  {45, 19, 1},  {11, 13, 17}, {3, 1001, 2},
+                                    {1001, 3, 3}, {1, 5003, 1}, {67, 61, 59}, {301, 299, 1}};
+    // Extents from 1 to 400, even on a log scale. The kernels' rules were not set on these.
+    std::mt19937_64 engine(2027);
+    std::vector<Sizes> drawn(30);
+    for (Sizes& sizes : drawn) {
+        std::ranges::generate(sizes, [&] {
+            return static_cast<std::size_t>(std::pow(400, std::uniform_real_distribution()(engine)));
+        });
+    }
+    const auto run = [&]<class T>(T /*tag*/, std::string_view type) {
+        for (const auto& [name, shapes] : {std::pair{"chosen", chosen}, {"drawn", drawn}}) {
+            Tally tally;
+            for (const Sizes sizes : shapes) {
+                compare_products<T>(tally, type, sizes);
+                compare_others<T>(tally, type, sizes);
+            }
+            fmt::print("-> {}, {} shapes: {} of {} cases are within it; the worst takes {:.1f}× of it\n", type, name,
+                       tally.within, tally.cases, tally.worst);
         }
-        fmt::print("-> {}: {} of {} cases are within it; the worst takes {:.1f}× of it\n", type, tally.within,
-                   tally.cases, tally.worst);
     };
     run(double{}, "double");
     run(float{}, "float");

@@ -19,10 +19,10 @@ compile_time() {
         "$here/../../examples/variants/huber.cpp"
 }
 
-[ $# -gt 0 ] || set -- samples sweeps scaling small pairs networks formats lasso odd compile_time tables scores growth commands
+[ $# -gt 0 ] || set -- samples sweeps scaling small pairs networks formats lasso odd width_notation width_trains compile_time tables scores growth commands
 for name in "$@"; do
     case $name in
-    samples | sweeps | scaling | small | odd | growth) "$build/bin/bench_$name" ;;
+    samples | sweeps | scaling | small | odd | width_* | growth) "$build/bin/bench_$name" ;;
     pairs | networks | formats) "$build/bin/bench_$name" | "$python" "$here/peers.py" ;;
     lasso) "$build/bin/bench_lasso" "$scratch" | "$python" "$here/peers.py" ;;
     compile_time) compile_time ;;

@@ -35,21 +35,27 @@ void time_sweep(std::size_t samples, std::size_t order, double peak) {
     using namespace indices;
     values(n) = cos(sum(i, points(n, i)) / std::sqrt(static_cast<double>(order))) +
                 0.01 * bench::random_tensor(samples)(n);
-    Sweep sweep(constant_train(dimensions, 1) + 1e-2 * round(start, {.max_rank = rank - 1}),
-                Regression(Samples({points, values, dictionaries})), LeastSquares{});
+    const TensorTrain first = constant_train(dimensions, 1) + 1e-2 * round(start, {.max_rank = rank - 1});
+    Sweep sweep(first, Regression(Samples({points, values, dictionaries})), LeastSquares{});
     const double alone = seconds_of_sweep(sweep);
+    sweep = Sweep(first, std::move(sweep.problem), LeastSquares{});
     set_threads(2);
     const double shared = seconds_of_sweep(sweep);
-    // A Gram matrix needs each unordered pair of left, function and right once, and the rest is four passes.
+    // The cheapest step known: a Gram matrix in single precision, which runs at twice the peak, on unordered
+    // pairs of the bonds and 2d − 1 products of functions; then two corrections and the stack, in five passes.
     double flops = 0;
+    double exact_flops = 0;
     const auto pairs = [](std::size_t count) { return static_cast<double>(count * (count + 1)) / 2; };
     for (std::size_t site = 0; site + 1 < order; ++site) {
-        flops += 2 * static_cast<double>(samples) *
-                 (pairs(start.rank(site)) * pairs(dimension) * pairs(start.rank(site + 1)) +
-                  4 * static_cast<double>(start.core(site).size()));
+        const double bonds = 2 * static_cast<double>(samples) * pairs(start.rank(site)) * pairs(start.rank(site + 1));
+        const double passes = 10 * static_cast<double>(samples * start.core(site).size());
+        flops += bonds * (2 * dimension - 1) / 2 + passes;
+        exact_flops += bonds * pairs(dimension) + passes;
     }
-    fmt::print("{} samples, order {}: {:.2f} s, {:.0f}% of the peak, {:.2f}× on two threads, {:.0f} MB\n",
-               samples, order, alone, 100 * flops / alone / peak, alone / shared, 1e-6 * bench::peak_bytes());
+    fmt::print("{} samples, order {}: {:.2f} s, {:.0f}% of the peak ({:.0f}% on the flops of an exact Gram matrix), "
+               "{:.2f}× on two threads, {:.0f} MB\n",
+               samples, order, alone, 100 * flops / alone / peak, 100 * exact_flops / alone / peak, alone / shared,
+               1e-6 * bench::peak_bytes());
     std::fflush(stdout);
     _exit(0);
 }

@@ -217,3 +217,28 @@ TEST_CASE("Cholesky reports a matrix that is not definite") {
     CHECK_THROWS_AS(Cholesky(Matrix({2, 3})), Error);
     CHECK_THROWS_AS(Cholesky(Matrix({2, 2}), Vector({3})), Error);
 }
+
+TEMPLATE_TEST_CASE("the triangular factor and the leading basis are those of qr and svd", "", double,
+                   std::complex<double>) {
+    std::mt19937_64 engine(3);
+    const auto [rows, columns] = GENERATE(std::pair{60, 12}, std::pair{9, 30}, std::pair{12, 12}, std::pair{1, 1});
+    const double decay = GENERATE(0.9, 0.3, 0.03);
+    const auto [U, S, V] = svd(random_tensor<TestType>(engine, rows, columns)(i, j), i | j);
+    const auto values = tabulate([&](int place) { return std::pow(decay, place); }, S.size());
+    Tensor<TestType, 2> A;
+    A(i, j) = U(i, k) * values(k) * V(k, j);
+
+    CHECK(distance(triangular_factor(A(i, j), i | j), qr(A(i, j), i | j).r) < 1e-8);
+    const auto lengths = svd(triangular_factor(A(i, j), i | j, {1e-7})(k, j), k | j, {.spare = unlimited}).values;
+    CHECK(norm((lengths(k) - values(k)) / (values(k) + 1e-8)) < 1e-6);
+
+    for (const Truncation& truncation : {Truncation{1e-2}, {1e-10}, {.max_rank = 7}, {1e-3, 2}}) {
+        const auto basis = leading_basis(A(i, j), i | j, truncation);
+        const std::size_t rank = svd(A(i, j), i | j, truncation).values.size();
+        REQUIRE(basis.extent(1) == rank);
+        CHECK(norm(conj(basis(i, k)) * basis(i, m) - delta(k, m)) < 1e-14);
+        const double best = norm(values(range(k, rank, values.size())));
+        CHECK(norm(A(i, j) - basis(i, k) * conj(basis(m, k)) * A(m, j)) < 1.0001 * best + 1e-14);
+    }
+    CHECK_THROWS_WITH(triangular_factor(A(i, j), i | j, {-1}), says("distortion"));
+}

@@ -33,7 +33,7 @@ TEMPLATE_TEST_CASE("a local problem is the train's map from its window to the sa
             matrix(at(unknown), n) = local.apply(unit)(n);
         }
         CHECK(norm(local.gram()(s, t) - matrix(s, n) * weights(n) * matrix(t, n)) < 1e-9);
-        CHECK(norm(local.approximate_gram()(s, t) - local.gram()(s, t)) < 1e-5 * norm(local.gram()));
+        CHECK(norm(local.approximate_gram().matrix(s, t) - local.gram()(s, t)) < 1e-5 * norm(local.gram()));
         CHECK(norm(local.right_side()(s) - matrix(s, n) * weights(n) * table.values(n)) < 1e-9);
         const auto picked = local.subset(Dimensions{9, 5}).restricted({local.size() - 1}).design();
         CHECK(std::abs(picked.array()(0, 1) -
@@ -72,8 +72,28 @@ TEST_CASE("a large step, which starts from the approximate Gram matrix, still ma
         const Vector expected =
             lstsq(local.design()(s, n), n | s, sqrt(local.weights()(n)) * local.values()(n));
         CHECK(distance(local.apply(LeastSquares{}(local)), local.apply(expected)) < 1e-9);
-        CHECK(norm(local.approximate_gram()(s, t) - local.gram()(s, t)) < 1e-5 * norm(local.gram()));
+        CHECK(norm(local.approximate_gram().matrix(s, t) - local.gram()(s, t)) < 1e-5 * norm(local.gram()));
     }
+}
+
+TEST_CASE("the approximate Gram matrix keeps the small samples beside a few huge ones") {
+    std::mt19937_64 engine(4);
+    const std::size_t count = GENERATE(2000, 41000); // one slice and two
+    Vector sizes;
+    sizes(n) = exp(25 * pow(random_tensor(engine, count)(n), 41));
+    sizes(range(n, 0, 1)) = 1e11;
+    WindowSamples samples;
+    Tensor<double, 2> left;
+    left(l, n) = sizes(n) * random_tensor(engine, 4, count)(l, n);
+    samples.left = samples.own(left);
+    samples.phi = samples.own(random_tensor(engine, 4, count));
+    samples.right = samples.own(random_tensor(engine, 4, count));
+    samples.weights = samples.own(Vector({count}, 0.5));
+    samples.values = samples.own(random_tensor(engine, count));
+    const LocalRegression<Tensor<double, 3>> local({{}, Tensor<double, 3>({4, 4, 4})}, samples);
+    const auto [matrix, precision] = local.approximate_gram();
+    CHECK(precision < (count < 10000 ? 1e-13 : 1e-5));
+    CHECK(norm(matrix(s, t) - local.gram()(s, t)) < precision * norm(matrix));
 }
 
 TEST_CASE("a sweep is a copyable state, and plain ALS never raises the loss") {

@@ -3,68 +3,12 @@
 #pragma once
 
 #include <eintrain/dsl/bind.hpp>
+#include <eintrain/dsl/direct_rules.hpp>
 
 #include <tuple>
+#include <utility>
 
 namespace eintrain::detail {
-
-/// Deeper nests cost more compile time than they can save.
-inline constexpr int max_direct_indices = 4;
-
-/// Up to this many operand reads, the nest is faster than a call of the kernels.
-inline constexpr Size max_direct_reads = 400;
-
-/// The same for contiguous elementwise formulas, which run in vectors; the kernels' may be wider.
-#ifdef __AVX2__
-inline constexpr Size max_vector_reads = 30000;
-#else
-inline constexpr Size max_vector_reads = 1500;
-#endif
-
-/// The kernels take four real passes for a complex product, which pays only if it reuses its operands.
-inline constexpr Size max_complex_reads = 4000;
-inline constexpr Size max_complex_reads_without_reuse = 1'000'000;
-
-constexpr bool fits_direct_nest(const Formula& formula) {
-    bool fits = formula.summary.indices <= max_direct_indices;
-    for (const Node& node : formula.nodes) {
-        fits = fits && node.kind != NodeKind::delta && !node.sparse;
-    }
-    return fits;
-}
-
-constexpr bool sums_nothing(const Formula& formula) {
-    return std::popcount(formula.kept()) == formula.summary.indices;
-}
-
-/// Whether the nest saves the temporary of a bracket or a function, without repeating a function.
-constexpr bool is_fused_elementwise(const Formula& formula) {
-    bool nested = false;
-    for (const Node& node : formula.nodes.subspan(Formula::root + 1)) {
-        if (node.kind == NodeKind::function && node.free != formula.kept()) {
-            return false;
-        }
-        nested = nested || node.kind == NodeKind::sum;
-    }
-    return nested && sums_nothing(formula);
-}
-
-constexpr bool is_arithmetic(const Formula& formula) {
-    bool plain = true;
-    for (const Node& node : formula.nodes) {
-        plain = plain && node.kind != NodeKind::function;
-    }
-    return plain;
-}
-
-/// The indices of the loops around a node.
-constexpr IndexSet loops_around(const Formula& formula, int id) {
-    IndexSet loops = formula.kept();
-    for (int outer = Formula::root; outer < id; ++outer) {
-        loops |= id < formula.nodes[outer].end ? formula.nodes[outer].summed : 0;
-    }
-    return loops;
-}
 
 template <auto F, class Functions>
 class DirectNest;
@@ -74,14 +18,14 @@ class DirectNest<F, TypeList<Functions...>> {
 public:
     /// Whether this nest is the right way to run the call.
     [[gnu::always_inline]] static bool suits(const Call& call) {
-        return (elementwise || is_small(call, nodes)) &&
+        return (elementwise || is_faster(call, nodes)) &&
                (!reaches_target(call, nodes) || (in_place_is_safe && overlaps_only_in_place(call)));
     }
 
     [[gnu::always_inline]] static void run(const Call& call) {
         DirectNest nest(call, nodes);
         if constexpr (runs_in_vectors) {
-            if (nest.has_unit_strides(nodes)) {
+            if (nest.line_up(nodes)) {
                 return nest.run_in_vectors();
             }
         }
@@ -96,7 +40,6 @@ private:
     static constexpr int indices = F.summary.indices;
     static constexpr Precision precision = F.summary.precision;
     static constexpr bool runs_in_vectors = sums_nothing(formula) && is_arithmetic(formula) && indices > 0;
-    static constexpr bool is_complex = F.nodes[Formula::root].scalar.complex;
     static constexpr Size lanes = precision == Precision::single ? 8 : 4;
 
     template <int Id>
@@ -107,29 +50,18 @@ private:
                              F.nodes[Id].scalar.complex>;
 
     template <int... Ids>
-    [[gnu::always_inline]] static bool is_small(const Call& call,
-                                                std::integer_sequence<int, Ids...> /*ids*/) {
+    [[gnu::always_inline]] static bool is_faster(const Call& call, std::integer_sequence<int, Ids...> /*ids*/) {
         Size longest = 0;
         for (int index = 0; index < indices; ++index) {
             longest |= call.extents[index];
         }
-        if (longest >= Size{1} << 14U) { // the products below could overflow
-            return false;
+        constexpr Size cannot_overflow = Size{1} << 14U;
+        const Size all = longest < cannot_overflow ? (reads<Ids>(call) + ...) : max_vector_reads + 1;
+        if constexpr (runs_in_vectors) {
+            return 2 * all <= max_direct_reads ||
+                   ((all <= max_vector_reads || has_several_terms(formula)) && DirectNest(call, nodes).line_up(nodes));
         }
-        const Size all = (reads<Ids>(call) + ...);
-        if constexpr (is_complex) {
-            return all <= max_complex_reads ||
-                   (all <= max_complex_reads_without_reuse && all <= 8 * std::max({entries<Ids>(call)...}));
-        } else if constexpr (runs_in_vectors) {
-            return all <= max_direct_reads ||
-                   (all <= max_vector_reads && DirectNest(call, nodes).has_unit_strides(nodes));
-        }
-        return all <= max_direct_reads;
-    }
-
-    template <int Id>
-    [[gnu::always_inline]] static Size entries(const Call& call) {
-        return volume < F.nodes[Id].kind == NodeKind::tensor ? F.nodes[Id].free : 0 > (call);
+        return (F.nodes[Formula::root].scalar.complex ? 2 * all : all) <= max_direct_reads;
     }
 
     template <IndexSet Indices>
@@ -168,6 +100,9 @@ private:
 
     template <int Id>
     [[gnu::always_inline]] void bind(const Call& call) {
+        if constexpr (constexpr int operand = F.nodes[Id].argument; F.nodes[Id].kind == NodeKind::number) {
+            __builtin_memcpy(numbers_[operand], call.data[operand], sizeof(Entry<Id>));
+        }
         if constexpr (F.nodes[Id].is_leaf()) {
             data_[F.nodes[Id].argument] = call.data[F.nodes[Id].argument];
 #pragma GCC unroll 4
@@ -178,14 +113,32 @@ private:
         }
     }
 
-    /// Whether the innermost loop is long and contiguous in all its operands.
+    /// Makes the innermost loop as long as it can be. Returns whether it is then long, and contiguous in all
+    /// its operands.
     template <int... Ids>
-    [[gnu::always_inline]] bool has_unit_strides(std::integer_sequence<int, Ids...> /*ids*/) {
-        const auto is_unit = [this](const Node& node) {
-            return !node.is_leaf() || !contains(node.free, indices - 1) ||
-                   strides_[node.argument][indices - 1] == 1;
+    [[gnu::always_inline]] bool line_up(std::integer_sequence<int, Ids...> /*ids*/) {
+        constexpr int inner = indices - 1;
+        const auto steps_by = [this](const Node& node, int index, Size stride) {
+            return !node.is_leaf() || strides_[node.argument][index] == (contains(node.free, inner) ? stride : 0);
         };
-        return extents_[indices - 1] >= lanes && (is_unit(F.nodes[Ids]) && ...);
+        if constexpr (inner > 0 && go_together(formula, inner, inner - 1)) {
+            if (extents_[inner] == 1) {
+                std::swap(extents_[inner], extents_[inner - 1]);
+                for (auto& strides : strides_) {
+                    strides[inner] = strides[inner - 1];
+                }
+            }
+        }
+        if (!(steps_by(F.nodes[Ids], inner, 1) && ...)) {
+            return false;
+        }
+#pragma GCC unroll 4
+        for (int index = inner - 1; index >= 0; --index) {
+            if ((steps_by(F.nodes[Ids], index, extents_[inner]) && ...)) {
+                extents_[inner] *= std::exchange(extents_[index], 1);
+            }
+        }
+        return extents_[inner] >= lanes;
     }
 
     /// At -O2, GCC vectorises only a loop that needs neither a check for overlap nor a remainder.
@@ -234,16 +187,33 @@ private:
         return static_cast<Entry<Id>*>(data_[F.nodes[Id].argument])[offset];
     }
 
+    /// Complex numbers are read and written part by part, or GCC would not vectorise.
+    template <int Id>
+    [[gnu::always_inline]] Value<Id> read() const {
+        const auto* parts = reinterpret_cast<const RealOf<Entry<Id>>*>(&entry<Id>());
+        if constexpr (F.nodes[Id].kind == NodeKind::number) {
+            parts = numbers_[F.nodes[Id].argument];
+        }
+        if constexpr (F.nodes[Id].scalar.complex) {
+            return Value<Id>(parts[0], parts[1]);
+        } else {
+            return static_cast<Value<Id>>(parts[0]);
+        }
+    }
+
     [[gnu::always_inline]] void store() {
-        using Target = Entry<Formula::target>;
-        const auto result = static_cast<Target>(
-            static_cast<ScalarType<F.nodes[0].scalar.precision, F.nodes[1].scalar.complex>>(
-                value<Formula::root>()));
-        Target& target = entry<Formula::target>();
-        constexpr Assignment assignment = F.summary.assignment;
-        target = assignment == Assignment::assign
-                     ? result
-                     : (assignment == Assignment::add ? target + result : target - result);
+        using Real = RealOf<Entry<Formula::target>>;
+        const auto update = [](Real& part, auto result) __attribute__((always_inline)) {
+            constexpr Assignment assignment = F.summary.assignment;
+            const auto rounded = static_cast<Real>(result);
+            part = assignment == Assignment::assign ? rounded : (assignment == Assignment::add ? part + rounded : part - rounded);
+        };
+        const auto result = value<Formula::root>();
+        auto* parts = reinterpret_cast<Real*>(&entry<Formula::target>());
+        update(parts[0], std::real(result));
+        if constexpr (F.nodes[Formula::target].scalar.complex) {
+            update(parts[1], std::imag(result));
+        }
     }
 
     /// Folds the children of node `Id`, from `Child` on, into `total`.
@@ -256,7 +226,18 @@ private:
         } else if constexpr (F.nodes[Child].kind == NodeKind::divisor) {
             return fold<Id, F.nodes[Child].end>(total / conjugate_as<Child>(value<Child + 1>()));
         } else {
-            return fold<Id, F.nodes[Child].end>(total * value<Child>());
+            return fold<Id, F.nodes[Child].end>(times(total, value<Child>()));
+        }
+    }
+
+    /// As in the kernels. `std::complex` would check each product for NaN.
+    template <class L, class R>
+    [[gnu::always_inline]] static auto times(L left, R right) {
+        if constexpr (Complex<L> && Complex<R>) {
+            return L{left.real() * right.real() - left.imag() * right.imag(),
+                     left.real() * right.imag() + left.imag() * right.real()};
+        } else {
+            return left * right;
         }
     }
 
@@ -274,7 +255,7 @@ private:
         constexpr Node node = F.nodes[Id];
         Value<Id> result{};
         if constexpr (node.is_leaf()) {
-            result = static_cast<Value<Id>>(entry<Id>());
+            result = read<Id>();
         } else if constexpr (node.kind == NodeKind::function || node.kind == NodeKind::divisor) {
             using Function = std::tuple_element_t<node.argument, std::tuple<Functions...>>;
             const auto& function = *static_cast<const Function*>(functions_[node.argument].object);
@@ -284,11 +265,15 @@ private:
         } else {
             loop<node.summed>([&] { result += fold<Id, F.nodes[Id + 1].end>(value<Id + 1>()); });
         }
-        return conjugate_as<Id>(node.negated ? -result : result);
+        if constexpr (node.negated) {
+            result = -result;
+        }
+        return conjugate_as<Id>(result);
     }
 
     const BoundFunction* functions_;
     void* data_[F.summary.operands]{};
+    RealType<precision> numbers_[F.summary.operands][2]{}; ///< copies, which no store can change
     Size strides_[F.summary.operands][indices + 1]{};
     Size extents_[indices + 1]{};
     Size position_[indices + 1]{};

@@ -22,6 +22,13 @@ struct Truncation {
     std::size_t max_group = unlimited;
 };
 
+/// For `triangular_factor`.
+struct TriangularOptions {
+    /// How far ‖R x‖ / ‖A x‖ may be from 1. From about 1e-10 on, a well-conditioned A takes a faster way.
+    double distortion = 0;
+};
+
+/// For `lstsq`.
 struct LstsqOptions {
     /// Singular values below this part of the largest count as 0. By default, ε times the longer side.
     std::optional<double> tolerance;
@@ -77,7 +84,9 @@ struct Lapack {
     using Values = Tensor<RealOf<T>, 1>;
 
     static Qr<Matrix, Matrix> qr(const Matrix& matrix);
+    static Matrix triangular_factor(const Matrix& matrix, const TriangularOptions& options);
     static Svd<Matrix, Values, Matrix> svd(Matrix matrix, const Truncation& truncation);
+    static Matrix leading_basis(Matrix matrix, const Truncation& truncation);
     static Eigh<Values, Matrix> eigh(const Matrix& matrix);
     static Matrix solve(const Matrix& matrix, const Matrix& right_sides);
     static Matrix lstsq(const Matrix& matrix, const Matrix& right_sides, const LstsqOptions& options);
@@ -136,6 +145,13 @@ auto qr(const X& expression, Split<Rows, Columns> split) {
         input.fold_rows(std::move(q)), input.fold_columns(std::move(r))};
 }
 
+/// The R of `qr` alone, dense, at half the cost or less.
+template <Expression X, class Rows, class Columns>
+auto triangular_factor(const X& expression, Split<Rows, Columns> split, const TriangularOptions& options = {}) {
+    const auto input = detail::unfold_as<Storage::dense>(expression, split);
+    return input.fold_columns(detail::Lapack<typename X::value_type>::triangular_factor(input.matrix, options));
+}
+
 /// `auto [X, S, Y] = svd(core(l, e, r), l | (e * r), {.tolerance = 1e-8})` keeps the fewest singular
 /// values, largest first, that the truncation allows.
 template <Expression X, class Rows, class Columns>
@@ -144,6 +160,14 @@ auto svd(const X& expression, Split<Rows, Columns> split, const Truncation& trun
     auto [left, values, right] = detail::LapackFor<X>::svd(std::move(input.matrix), truncation);
     return Svd<decltype(input.fold_rows(left)), decltype(values), decltype(input.fold_columns(right))>{
         input.fold_rows(std::move(left)), std::move(values), input.fold_columns(std::move(right))};
+}
+
+/// An orthonormal basis (rows…, k), dense, of the span of the X that `svd` would give. It is faster where
+/// the truncation is coarse.
+template <Expression X, class Rows, class Columns>
+auto leading_basis(const X& expression, Split<Rows, Columns> split, const Truncation& truncation) {
+    auto input = detail::unfold_as<Storage::dense>(expression, split);
+    return input.fold_rows(detail::Lapack<typename X::value_type>::leading_basis(std::move(input.matrix), truncation));
 }
 
 /// `auto [P, C] = sparse_qc(core(l, e, r), (l * e) | r)` (paper W, Def. 4.6). The `Selection` P picks

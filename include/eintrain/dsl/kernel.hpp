@@ -8,7 +8,7 @@ namespace eintrain {
 enum class Kernel : unsigned char {
     static_nest,   ///< loops of constant length, ordered at compile time
     direct_nest,   ///< the whole formula in one nest, entry by entry
-    loops,         ///< copies, elementwise products and plain sums
+    loops,         ///< copies, elementwise products, plain sums, and small or thin products
     tiles,         ///< register tiles along a kept index
     fused_tiles,   ///< tiles that also sum against a third operand
     dots,          ///< register tiles along a summed index
@@ -20,7 +20,8 @@ enum class Kernel : unsigned char {
     function,      ///< an elementwise function
     convert,       ///< between float and double
     pieces,        ///< one dense plan for each stored piece of a sparse operand
-    gather         ///< a sparse operand's entries, one by one, against long dense rows
+    gather,        ///< a sparse operand's entries, one by one, against long dense rows
+    custom         ///< a `CustomKernel`
 };
 
 /// The kernel's name, as plans print it.

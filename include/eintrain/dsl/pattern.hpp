@@ -48,6 +48,9 @@ private:
 
 namespace detail {
 
+/// Throws unless the pattern has this order and this many entries.
+void check_fit(const Pattern& pattern, std::size_t order, std::size_t entries);
+
 /// Sorts points, `shape.size()` numbers each, and joins equal ones. Returns their pattern, and leaves in
 /// `places` where each given point went. Throws if one lies outside the shape.
 std::shared_ptr<const Pattern> sorted_points(std::vector<std::size_t> shape,

@@ -88,11 +88,7 @@ public:
     /// A pattern with its stored entries.
     SparseTensor(std::shared_ptr<const Pattern> pattern, Tensor<T, 1> values)
         : pattern_(std::move(pattern)), values_(std::move(values)) {
-        if (pattern_->order() != N || pattern_->entries() != values_.size()) {
-            detail::fail(
-                "a pattern of order {} with {} entries does not fit a tensor of order {} with {} values",
-                pattern_->order(), pattern_->entries(), N, values_.size());
-        }
+        detail::check_fit(*pattern_, N, values_.size());
         if constexpr (S == Storage::selection) {
             check_selection();
         }
@@ -180,6 +176,35 @@ using CooTensor = SparseTensor<T, N, Storage::points>;
 /// One 1 at each position of the last mode, so that a product with it is a gather.
 template <std::size_t N, Scalar T = double>
 using Selection = SparseTensor<T, N, Storage::selection>;
+
+/// A pattern over entries that live elsewhere, piece after piece. T may be const. It acts as a `BlockTensor`
+/// does, so a storage kind of your own is a function that returns one.
+template <class T, std::size_t N>
+    requires Scalar<std::remove_const_t<T>> && (N >= 1 && N <= detail::max_sparse_order)
+class SparseView : public detail::HandleOperand<SparseView<T, N>> {
+public:
+    using value_type = std::remove_const_t<T>;
+    static constexpr std::ptrdiff_t static_order = N;
+    static constexpr Storage storage = Storage::blocks;
+    static constexpr detail::Layout static_layout(std::size_t /*mode*/) { return {}; }
+
+    /// Throws if the pieces overlap or leave the shape, or if the values are not as many as their entries.
+    SparseView(Pattern pattern, std::span<T> values)
+        : pattern_(std::make_shared<const Pattern>(std::move(pattern))), values_(values) {
+        detail::check_fit(*pattern_, N, values.size());
+        pattern_->check();
+    }
+
+    T* data() const { return values_.data(); }
+    std::span<T> values() const { return values_; }
+    static constexpr std::size_t order() { return N; }
+    std::size_t extent(std::size_t mode) const { return pattern_->shape()[mode]; }
+    detail::SparseOperand as_operand() const { return {&pattern_, data(), storage}; }
+
+private:
+    std::shared_ptr<const Pattern> pattern_;
+    std::span<T> values_;
+};
 
 /// The tensor type of a storage kind.
 template <Scalar T, std::size_t N, Storage S>

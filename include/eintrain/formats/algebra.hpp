@@ -96,7 +96,11 @@ double norm(const Train<F>& train) {
     typename F::Core core = train.core(0);
     for (std::size_t site = 1; site < train.order(); ++site) {
         typename F::Core next;
-        next(k, e, r) = qr(core(l, e, r), (l * e) | r).r(k, l) * train.core(site)(l, e, r);
+        if constexpr (F::Core::storage == Storage::dense) {
+            next(k, e, r) = triangular_factor(core(l, e, r), (l * e) | r)(k, l) * train.core(site)(l, e, r);
+        } else {
+            next(k, e, r) = qr(core(l, e, r), (l * e) | r).r(k, l) * train.core(site)(l, e, r);
+        }
         core = std::move(next);
     }
     return norm(core);
@@ -151,6 +155,11 @@ Train<F> round_to_ranks(Train<F> train, const std::vector<std::size_t>& max_rank
     }
     const double share =
         tolerance / std::sqrt(static_cast<double>(std::max<std::size_t>(max_ranks.size(), 1)));
+    if constexpr (std::is_same_v<F, Dense>) {
+        if (!train.centre()) {
+            return detail::round_by_projection(train, max_ranks, share);
+        }
+    }
     const Direction direction = train.centre() == max_ranks.size() ? Direction::left : Direction::right;
     train.move_centre(direction == Direction::right ? 0 : max_ranks.size());
     for (std::size_t step = 0; step < max_ranks.size(); ++step) {

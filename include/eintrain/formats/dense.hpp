@@ -48,6 +48,13 @@ TensorTrain constant_train(const std::vector<std::size_t>& dimensions, double va
 /// The TT-SVD. The tolerance bounds the relative error of the whole tensor.
 TensorTrain tt_svd(const FullTensor& tensor, const Truncation& truncation = {});
 
+namespace detail {
+
+/// The rounding of the TT-SVD, with one relative tolerance for each step. It orthogonalises no core beforehand.
+TensorTrain round_by_projection(const TensorTrain& train, const std::vector<std::size_t>& max_ranks, double tolerance);
+
+} // namespace detail
+
 /// The same tensor with dense cores.
 template <class F>
 TensorTrain to_dense(const Train<F>& train) {

@@ -60,8 +60,10 @@ public:
     using Unknowns = typename F::Unknowns;
 
     /// Cores have the modes (left bond, function, right bond). `bonds` has order + 1 entries, or none
-    /// if the format can do without them until the train has a centre.
-    explicit Train(std::vector<Core> cores, F format = {}, std::vector<Bond> bonds = {});
+    /// if the format can do without them until the train has a centre. With `centre`, the caller vouches
+    /// that the other cores are canonical towards it.
+    explicit Train(std::vector<Core> cores, F format = {}, std::vector<Bond> bonds = {},
+                   std::optional<std::size_t> centre = {});
 
     std::size_t order() const { return cores_.size(); }
     std::size_t dimension(std::size_t site) const { return core(site).extent(1); }
@@ -136,12 +138,13 @@ private:
 };
 
 template <TrainFormat F>
-Train<F>::Train(std::vector<Core> cores, F format, std::vector<Bond> bonds)
-    : cores_(std::move(cores)), bonds_(std::move(bonds)), format_(std::move(format)) {
+Train<F>::Train(std::vector<Core> cores, F format, std::vector<Bond> bonds, std::optional<std::size_t> centre)
+    : cores_(std::move(cores)), bonds_(std::move(bonds)), format_(std::move(format)), centre_(centre) {
     if (cores_.empty() || (!bonds_.empty() && bonds_.size() != order() + 1)) {
         detail::fail("a train needs a core, and one bond more than cores; it got {} and {}", order(),
                      bonds_.size());
     }
+    checked(centre.value_or(0), order());
     bonds_.resize(order() + 1);
     bonds_.front() = format_.start(Direction::right);
     bonds_.back() = format_.start(Direction::left);

@@ -43,7 +43,20 @@ struct LeastSquares {
     double penalty = 0;
 
     template <LeastSquaresProblem Local>
-    Vector operator()(const Local& local) const {
+    Vector operator()(const Local& local) const;
+
+private:
+    /// A Gram matrix squares the condition number. So each solve with it is a correction against the true
+    /// residual. Returns false if the corrections do not shrink fast.
+    template <class Local>
+    bool refine(const Local& local, ApproximateGram gram, Vector& unknowns) const;
+};
+
+/// `Ridge{.penalty = 1e-6}`
+using Ridge = LeastSquares;
+
+template <LeastSquaresProblem Local>
+Vector LeastSquares::operator()(const Local& local) const {
         if (!(penalty >= 0 && std::isfinite(penalty))) {
             detail::fail("a ridge penalty must be finite and 0 or more, not {}", penalty);
         }
@@ -51,16 +64,16 @@ struct LeastSquares {
         // With many samples for each unknown, the problem is usually well conditioned.
         if constexpr (requires { local.approximate_gram(); }) {
             if (unknowns.size() >= 64 && local.samples() >= 10 * unknowns.size() &&
-                refine(local, local.approximate_gram(), 1e-5, unknowns)) {
+                refine(local, local.approximate_gram(), unknowns)) {
                 return unknowns;
             }
         }
         if ((penalty > 0 || local.samples() >= unknowns.size()) &&
-            refine(local, local.gram(), 1e-14, unknowns)) {
+            refine(local, {local.gram()}, unknowns)) {
             return unknowns;
         }
         detail::OrthogonalLeastSquares rows(unknowns.size(), penalty);
-        const std::size_t chunk = std::max<std::size_t>(2 * unknowns.size(), 256);
+        const std::size_t chunk = std::max<std::size_t>(8 * unknowns.size(), 256);
         for (std::size_t first = 0; first < local.samples(); first += chunk) {
             const auto part = local.subset(first, std::min(chunk, local.samples() - first));
             rows.add(part.design(), part.values(), part.weights());
@@ -68,14 +81,11 @@ struct LeastSquares {
         return rows.solve();
     }
 
-private:
-    /// A Gram matrix squares the condition number, and has a `precision`. So each solve with it is a
-    /// correction against the true residual. Returns false if the corrections do not shrink fast.
-    template <class Local>
-    bool refine(const Local& local, Tensor<double, 2> gram, double precision, Vector& unknowns) const {
+template <class Local>
+bool LeastSquares::refine(const Local& local, ApproximateGram gram, Vector& unknowns) const {
         using namespace indices;
-        const Cholesky factor(std::move(gram), Vector(unknowns.shape(), penalty));
-        double contraction = precision / factor.least_pivot();
+        const Cholesky factor(std::move(gram.matrix), Vector(unknowns.shape(), penalty));
+        double contraction = gram.precision / factor.least_pivot();
         Vector roots;
         roots(n) = sqrt(local.weights()(n));
         const double size = norm(n, roots(n) * local.values()(n));
@@ -100,9 +110,8 @@ private:
         }
         return previous > 0 && previous <= 1e-13 * size; // the floor that rounding sets
     }
-};
 
-/// `Ridge{.penalty = 1e-6}`
-using Ridge = LeastSquares;
+extern template Vector LeastSquares::operator()(const LocalRegression<Tensor<double, 3>>&) const;
+extern template Vector LeastSquares::operator()(const LocalRegression<BlockTensor<double, 3>>&) const;
 
 } // namespace eintrain

@@ -1,5 +1,5 @@
-// The least-squares problem of one window (paper B, Eq. 16): Φ(n; l, e, r) = left(l, n) phi(e, n) right(r,
-// n).
+// The least-squares problem of one window (paper B, Eq. 16):
+// Φ(n; l, e, r) = left(l, n) phi(e, n) right(r, n).
 #pragma once
 
 #include <eintrain/formats/borrowed.hpp>
@@ -80,6 +80,12 @@ struct WindowSamples {
     }
 };
 
+/// A Gram matrix, and the error of its entries relative to its diagonal.
+struct ApproximateGram {
+    Tensor<double, 2> matrix;
+    double precision = 1e-14;
+};
+
 /// Minimise Σ weights · (Φ x − values)². It reads the problem's stacks, so it lasts for one step.
 template <class Unknowns>
 class LocalRegression : public LocalUnknowns<Unknowns> {
@@ -105,7 +111,7 @@ public:
     Vector right_side() const { return adjoint(values()); }
 
     /// The Gram matrix to about six digits, which is two to four times cheaper on many samples.
-    Tensor<double, 2> approximate_gram() const;
+    ApproximateGram approximate_gram() const;
 
     /// Φ(unknown, sample) times the roots of the weights. Its size grows with both.
     Tensor<double, 2> design() const;
