@@ -7,6 +7,11 @@ namespace eintrain {
 
 using namespace indices;
 
+double weighted_length(const VectorView& values, const VectorView& weights) {
+    const double squares = weights(n) * values(n) * values(n);
+    return squares > 1e-200 && squares < 1e200 ? std::sqrt(squares) : norm(n, sqrt(weights(n)) * values(n));
+}
+
 template <class Unknowns>
 Vector LocalRegression<Unknowns>::apply(const Vector& unknowns) const {
     const auto& [left, phi, right, values, weights, owned] = samples_;
@@ -28,8 +33,8 @@ Vector LocalRegression<Unknowns>::adjoint(const VectorView& per_sample) const {
 
 template <class Unknowns>
 Vector LocalRegression<Unknowns>::residual(const Vector& unknowns) const {
-    Vector rest;
-    rest(n) = values()(n) - apply(unknowns)(n);
+    Vector rest = apply(unknowns);
+    rest(n) = values()(n) - rest(n);
     return rest;
 }
 

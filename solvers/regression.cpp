@@ -7,12 +7,13 @@ namespace eintrain {
 using namespace indices;
 
 double relative_error(const VectorView& predicted, const VectorView& values, const VectorView& weights) {
-    Vector roots(values.shape(), 1.0);
-    if (weights.extent(0) > 0) {
-        roots(n) = sqrt(weights(n));
-    }
-    const double miss = norm(n, roots(n) * (values(n) - predicted(n)));
-    const double size = norm(n, roots(n) * values(n));
+    const auto length = [&](const VectorView& vector) {
+        return weights.extent(0) > 0 ? weighted_length(vector, weights) : norm(vector(n));
+    };
+    Vector difference;
+    difference(n) = values(n) - predicted(n);
+    const double miss = length(difference);
+    const double size = length(values);
     return size > 0 ? miss / size : miss;
 }
 

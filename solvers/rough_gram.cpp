@@ -72,7 +72,7 @@ Tensor<float, 2> balanced_gram(const BalancedSamples& samples, const MatrixView&
 
 Tensor<float, 2> balanced_gram(const BalancedSamples& samples, const MatrixView& /*exact_phi*/,
                                const BlockTensor<double, 3>& window) {
-    constexpr std::size_t chunk = 1000;
+    constexpr std::size_t chunk = 1056; // whole blocks of the kernel
     const auto& [left, phi, right, mean_weight, weight] = samples;
     Tensor<float, 2> weighted;
     weighted(e, n) = phi.rows(e, n) * sqrt(weight(n));
@@ -109,7 +109,8 @@ Vector row_sizes(const WindowSamples& samples) {
 
 template <class Unknowns>
 Tensor<double, 2> rough_gram(const WindowSamples& samples, const Unknowns& window) {
-    constexpr std::size_t most = 40000; // samples whose copies stay in cache
+    // Samples whose copies stay in cache. A dense window needs more, to repay its basis of products.
+    constexpr std::size_t most = Unknowns::storage == Storage::dense ? 40000 : 4000;
     const std::size_t count = samples.weights.extent(0);
     const std::size_t slices = (count + most - 1) / most;
     Tensor<double, 2> matrix({window.size(), window.size()});

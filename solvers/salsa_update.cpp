@@ -28,7 +28,7 @@ Vector Stabilised::operator()(const LocalRegression<Unknowns>& local) const {
     if (!(omega > 0 && floor > 0)) {
         detail::fail("SALSA needs omega and floor above 0, not {} and {}", omega, floor);
     }
-    const double size = norm(n, sqrt(local.weights()(n)) * local.values()(n));
+    const double size = weighted_length(local.values(), local.weights());
     if (size == 0) {
         return Vector({local.size()});
     }

@@ -79,6 +79,28 @@ struct GatherJob {
     Size lines; ///< how many rows x and y have
 };
 
+inline constexpr int max_point_factors = 3;
+inline constexpr std::size_t max_point_order = 12;
+
+/// For each point and each lane, the first tensor gains alpha times the product of the others.
+template <class T>
+struct PointJob {
+    struct Tensor {
+        T* data;
+        Size by_point; ///< the strides along the list of points, the lanes, and each mode of a point's position
+        Size by_lane;
+        Size by_mode[max_point_order];
+    };
+
+    const std::size_t* positions; ///< `order` numbers a point
+    Size count;
+    Size order;
+    Size lanes;
+    int factors;
+    T alpha;
+    Tensor tensors[max_point_factors + 1];
+};
+
 template <class T>
 struct KernelSet {
     void (*loops)(const Job<T>&);
@@ -87,6 +109,7 @@ struct KernelSet {
     void (*dots)(const Job<T>&);
     void (*pair_products)(const Job<T>&);
     void (*gather)(const GatherJob<T>&);
+    void (*points)(const PointJob<T>&);
 };
 
 /// The kernels of one instruction set.

@@ -3,6 +3,7 @@
 #include "gather.hpp"
 #include "loops.hpp"
 #include "pair_products.hpp"
+#include "points.hpp"
 #include "tiles.hpp"
 
 namespace eintrain::detail {
@@ -11,7 +12,7 @@ namespace {
 
 template <class T>
 constexpr KernelSet<T> kernel_set{run_loops<T>, run_loops<std::complex<T>>, run_tiles<T>, run_dots<T>, run_pair_products<T>,
-                                  run_gather<T>};
+                                  run_gather<T>, run_points<T>};
 
 } // namespace
 

@@ -129,6 +129,19 @@ auto Lapack<T>::qr(const Matrix& matrix) -> Qr<Matrix, Matrix> {
             return std::move(*factors);
         }
     }
+    // Q is that of the first columns alone. It is complete unless they are zero.
+    if (const auto [rows, columns] = matrix.shape(); rows > 1 && columns >= 2 * rows) {
+        using namespace indices;
+        checked_maximum("qr", matrix);
+        Matrix square;
+        square(i, j) = matrix(i, range(j, 0, rows));
+        if (auto [q, first] = qr(square); q.extent(1) == rows) {
+            Matrix r({rows, columns});
+            r(k, range(j, 0, rows)) = first(k, j);
+            r(k, range(j, rows, columns)) = conj(q(i, k)) * matrix(i, range(j, rows, columns));
+            return {std::move(q), std::move(r)};
+        }
+    }
     Reflected<T> reflected(matrix);
     return {reflected.form_q(), std::move(reflected.r)};
 }

@@ -46,6 +46,10 @@ auto Lapack<T>::svd(Matrix matrix, const Truncation& truncation) -> Svd<Matrix, 
         result.left(i, k) = basis(i, j) * result.left(j, k);
         return result;
     }
+    if (inner > 1 && columns >= 2 * rows) {
+        auto [left, values, right] = svd(transposed(matrix), truncation);
+        return {transposed(right), std::move(values), transposed(left)};
+    }
     Svd<Matrix, Values, Matrix> result{Matrix({rows, inner}), Values({inner}), Matrix({inner, columns})};
     if (inner > 0) {
         // LAPACK sees the transpose, so its two factors are ours in the other order.

@@ -27,8 +27,8 @@ struct Matrix {
     cxxblas::Transpose transpose;
     int leading;
 
-    Matrix(Size row_stride, Size column_stride)
-        : transpose(row_stride == 1 ? cxxblas::NoTrans : cxxblas::Trans),
+    Matrix(Size row_stride, Size column_stride, bool conjugated = false)
+        : transpose(row_stride == 1 ? cxxblas::NoTrans : (conjugated ? cxxblas::ConjTrans : cxxblas::Trans)),
           leading(static_cast<int>(row_stride == 1 ? column_stride : row_stride)) {}
 };
 
@@ -59,8 +59,8 @@ void run_gemm(const Job<T>& job) {
     const bool a_first = job.rows.axes[0].out == 1;
     const Axis fast = (a_first ? job.rows : job.columns).axes[0];
     const Axis slow = (a_first ? job.columns : job.rows).axes[0];
-    const Matrix first = a_first ? Matrix(fast.a, inner.a) : Matrix(fast.b, inner.b);
-    const Matrix second = a_first ? Matrix(inner.b, slow.b) : Matrix(inner.a, slow.a);
+    const Matrix first = a_first ? Matrix(fast.a, inner.a, job.conjugates_a) : Matrix(fast.b, inner.b, job.conjugates_b);
+    const Matrix second = a_first ? Matrix(inner.b, slow.b, job.conjugates_b) : Matrix(inner.a, slow.a, job.conjugates_a);
     for_each_matrix(job, [&](const Job<T>& one) {
         cxxblas::gemm<int>(cxxblas::ColMajor, first.transpose, second.transpose,
                            static_cast<int>(fast.extent), static_cast<int>(slow.extent),

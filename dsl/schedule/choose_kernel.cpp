@@ -95,8 +95,16 @@ bool is_matrix(const Axis& first, const Axis& second, Member tensor) {
     return fits(first, second) || fits(second, first);
 }
 
+/// BLAS conjugates only an input that it also transposes. Its first input is the one along which the result
+/// is contiguous.
+bool can_conjugate(const Step& step) {
+    const bool a_first = step.rows[0].out == 1;
+    return (!step.conjugates_a || (a_first ? step.rows[0].a : step.inner[0].a) != 1) &&
+           (!step.conjugates_b || (a_first ? step.inner[0].b : step.columns[0].b) != 1);
+}
+
 bool suits_blas(const Step& step) {
-    return step.rows.size() == 1 && step.columns.size() == 1 && step.inner.size() == 1 && !step.conjugates_a && !step.conjugates_b &&
+    return step.rows.size() == 1 && step.columns.size() == 1 && step.inner.size() == 1 && can_conjugate(step) &&
            is_matrix(step.rows[0], step.columns[0], &Axis::out) &&
            is_matrix(step.rows[0], step.inner[0], &Axis::a) &&
            is_matrix(step.inner[0], step.columns[0], &Axis::b);
@@ -225,7 +233,7 @@ void choose_kernel(Step& step, bool symmetric) {
         }
     } else {
         // Tiles are real. A complex product takes four of them, on entries that lie apart.
-        const double cycles = as_tiles(step, lanes) * static_cast<double>(volume(step.batch)) + tile_setup_cycles;
+        const double cycles = (as_tiles(step, lanes) + tile_setup_cycles) * static_cast<double>(volume(step.batch));
         const bool in_cache = static_cast<double>(rows + columns) * static_cast<double>(inner) <= max_loop_entries;
         if (step.complex ? std::min(narrow, inner) < min_complex_blas_side || in_cache
                          : in_cache && loop_cycles(loops, lanes) < cycles) {

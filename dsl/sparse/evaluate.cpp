@@ -26,7 +26,7 @@ public:
             return context_.explanation == nullptr ? store_in_target(call_, value) : void();
         }
         const Pieces target = pieces_of(call_, node);
-        written_ = reach_of(node);
+        written_ = reach_of(call_, node);
         bool accumulate = assignment != Assignment::assign;
         // All that can fail or that reads the target is done before anything is written.
         const std::vector<PieceProduct> terms = terms_of(Formula::root, sign);
@@ -43,24 +43,11 @@ public:
     }
 
 private:
-    Reach reach_of(const Node& node) const {
-        if (!node.sparse) {
-            return call_.data[node.argument] == nullptr
-                       ? Reach{}
-                       : detail::reach_of(node, call_.data[node.argument], call_.layouts);
-        }
-        const auto& sparse = *static_cast<const SparseOperand*>(call_.data[node.argument]);
-        const auto begin = reinterpret_cast<std::intptr_t>(sparse.values);
-        return {begin, begin + (sparse.pattern == nullptr
-                                    ? 0
-                                    : static_cast<Size>((*sparse.pattern)->entries()) * node.scalar.bytes())};
-    }
-
     /// The sum of the terms, stored in the boxes that they can make non-zero.
     Pieces evaluate(std::span<const PieceProduct> terms, IndexSet indices, ScalarKind scalar,
                     bool dense = false) const {
-        if (!dense && terms.size() == 1 && context_.explanation == nullptr) {
-            if (std::optional<Pieces> points = product_of_points(context_, terms.front(), indices, scalar)) {
+        if (!dense && context_.explanation == nullptr) {
+            if (std::optional<Pieces> points = sum_at_points(context_, terms, indices, scalar)) {
                 return std::move(*points);
             }
         }
@@ -118,7 +105,7 @@ private:
         }
         if (node.is_leaf()) {
             Pieces pieces = pieces_of(call_, node);
-            const bool overlaps = node.kind == NodeKind::tensor && written_.meets(reach_of(node));
+            const bool overlaps = node.kind == NodeKind::tensor && written_.meets(reach_of(call_, node));
             return overlaps ? evaluate({{std::move(pieces)}}, node.free) : pieces;
         }
         const int sum = node.kind == NodeKind::sum ? id : id + 1;
@@ -217,7 +204,9 @@ void run_sparse(const SparseContext& context) {
                  index_text(call, index), formula_text(call));
         }
     }
-    Evaluator(context).run();
+    if (!run_on_points(context)) {
+        Evaluator(context).run();
+    }
 }
 
 } // namespace eintrain::detail

@@ -14,6 +14,9 @@ constexpr Size min_lane_extent = 8;
 /// Pieces with more entries than this, on average, are faster in register tiles.
 constexpr double max_piece_entries = 256;
 
+/// The lists of a larger operand are not kept.
+constexpr double max_kept_entries = 4096;
+
 struct Lists {
     std::vector<GatherLink> rows;
     std::vector<GatherLink> groups;
@@ -102,7 +105,6 @@ Lists list_entries(const Pieces& sparse, const ListKey& key) {
 /// For a small operand, listing costs as much as hundreds of lanes, so recent lists are kept.
 std::shared_ptr<const Lists> lists_for(const Pieces& sparse, ListKey key) {
     constexpr std::size_t max_kept = 32;
-    constexpr double max_kept_entries = 4096;
     if (sparse.entries() > max_kept_entries) {
         return std::make_shared<const Lists>(list_entries(sparse, key));
     }
@@ -168,7 +170,9 @@ int gather_lane(const Pieces& out, const Pieces& sparse, std::span<const Pieces*
                operand->side(0, first_of(lanes)).stride == 1 && !operand->scalar.complex &&
                operand->scalar.precision == sparse.scalar.precision;
     };
-    const bool small = sparse.entries() <= max_piece_entries * static_cast<double>(sparse.count());
+    // Listing an entry anew costs as much as a hundred lanes, and running a piece as much as ten entries.
+    const bool lists_cheaply = sparse.entries() <= max_kept_entries || extents[first_of(lanes)] >= 256;
+    const bool small = sparse.entries() <= (lists_cheaply ? max_piece_entries : 10) * static_cast<double>(sparse.count());
     return sparse.count() > 0 && small && !sparse.scalar.complex && fits(&out) &&
                    std::ranges::all_of(dense, fits)
                ? first_of(lanes)

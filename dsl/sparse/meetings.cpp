@@ -30,6 +30,14 @@ public:
                 keys_[k].begins.push_back(begins[piece * keys_.size() + k]);
             }
         }
+        // A table spares the first key its searches, unless it would be much longer than the list.
+        if (!keys_.empty() && pieces.count() > 16 && keys_[0].begins.back() < 4 * std::ssize(sorted_)) {
+            firsts_.resize(keys_[0].begins.back() + 2);
+            for (const Size begin : keys_[0].begins) {
+                ++firsts_[begin + 1];
+            }
+            std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
+        }
     }
 
     /// The pieces that may meet a region. A key narrows the search while those before it were one position.
@@ -39,8 +47,16 @@ public:
         for (const Key& key : keys_) {
             const Side& side = region[key.index];
             const auto begins = key.begins.begin();
-            first = std::upper_bound(begins + first, begins + last, side.begin - key.longest) - begins;
-            last = std::lower_bound(begins + first, begins + last, side.end()) - begins;
+            if (&key == keys_.data() && !firsts_.empty()) {
+                const auto first_from = [this](Size begin) {
+                    return firsts_[std::clamp<Size>(begin, 0, std::ssize(firsts_) - 1)];
+                };
+                first = first_from(side.begin - key.longest + 1);
+                last = first_from(side.end());
+            } else {
+                first = std::upper_bound(begins + first, begins + last, side.begin - key.longest) - begins;
+                last = std::lower_bound(begins + first, begins + last, side.end()) - begins;
+            }
             if (first == last || begins[first] != begins[last - 1]) {
                 break;
             }
@@ -60,6 +76,7 @@ private:
     const Pieces& pieces_;
     std::vector<Key> keys_;
     std::vector<std::size_t> sorted_;
+    std::vector<Size> firsts_; ///< how many pieces begin before each position of the first key
 };
 
 class Meetings {

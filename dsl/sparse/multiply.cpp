@@ -162,32 +162,38 @@ void set_zero(const SparseContext& context, const Pieces& out) {
     }
 }
 
-std::optional<Pieces> product_of_points(const SparseContext& context, const PieceProduct& product,
-                                        IndexSet indices, ScalarKind scalar) {
-    const std::vector<const Pieces*> operands = product.operands();
-    IndexSet fixed = 0;
-    IndexSet all = indices;
-    bool doubles = is_double(scalar);
-    for (const Pieces* operand : operands) {
-        fixed |= operand->only_points() ? operand->indices : 0;
-        all |= operand->indices;
-        doubles = doubles && is_double(operand->scalar);
-    }
-    if (!doubles || indices == 0 || fixed != all) {
+std::optional<Pieces> sum_at_points(const SparseContext& context, std::span<const PieceProduct> terms,
+                                    IndexSet indices, ScalarKind scalar) {
+    const auto is_at_points = [indices](const PieceProduct& term) {
+        IndexSet fixed = 0;
+        IndexSet all = indices;
+        bool doubles = true;
+        for (const Pieces& factor : term.factors) {
+            fixed |= factor.only_points() ? factor.indices : 0;
+            all |= factor.indices;
+            doubles = doubles && is_double(factor.scalar);
+        }
+        return doubles && fixed == all;
+    };
+    if (!is_double(scalar) || indices == 0 || !std::ranges::all_of(terms, is_at_points)) {
         return std::nullopt;
     }
     std::vector<Size> positions;
     std::vector<double> values;
-    for_each_meeting(operands, context.call.extents,
-                     [&](const Region& region, std::span<const std::size_t> chosen) {
-                         double& value = values.emplace_back(product.scale);
-                         for (std::size_t k = 0; k < operands.size(); ++k) {
-                             value *= entry_at(*operands[k], chosen[k], region);
-                         }
-                         for (const int index : Members{indices}) {
-                             positions.push_back(region[index].begin);
-                         }
-                     });
+    for (const PieceProduct& term : terms) {
+        const std::vector<const Pieces*> operands = term.operands();
+        for_each_meeting(operands, context.call.extents,
+                         [&](const Region& region, std::span<const std::size_t> chosen) {
+                             double value = term.scale;
+                             for (std::size_t k = 0; k < operands.size(); ++k) {
+                                 value *= entry_at(*operands[k], chosen[k], region);
+                             }
+                             values.push_back(value);
+                             for (const int index : Members{indices}) {
+                                 positions.push_back(region[index].begin);
+                             }
+                         });
+    }
     std::vector<Size> distinct;
     const std::vector<std::size_t> places = distinct_rows<Size>(positions, std::popcount(indices), distinct);
     std::vector<Side> sides(distinct.size());

@@ -47,9 +47,13 @@ void multiply(const SparseContext& context, const Pieces& out, const PieceProduc
 bool multiply_by_gather(const SparseContext& context, const Pieces& out, const PieceProduct& product,
                         bool accumulate);
 
-/// A product of doubles at points, in one pass, if the points fix every index. Otherwise nothing.
-std::optional<Pieces> product_of_points(const SparseContext& context, const PieceProduct& product,
-                                        IndexSet indices, ScalarKind scalar);
+/// A sum of products of doubles at points, in one pass, if the points fix every index. Otherwise nothing.
+std::optional<Pieces> sum_at_points(const SparseContext& context, std::span<const PieceProduct> terms,
+                                    IndexSet indices, ScalarKind scalar);
+
+/// Runs or explains the whole formula by the points kernel. Returns false, and does nothing, if it is not of
+/// that kind.
+bool run_on_points(const SparseContext& context);
 
 /// Runs or explains a formula with a sparse operand or target.
 void run_sparse(const SparseContext& context);

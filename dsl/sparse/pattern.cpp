@@ -15,7 +15,8 @@ Pattern::Pattern(std::vector<std::size_t> shape, std::vector<std::size_t> begins
         (!extents_.empty() && extents_.size() != begins_.size())) {
         detail::fail("a pattern needs a mode, and one begin and one extent for each mode of each piece");
     }
-    if (extents_.empty()) {
+    if (std::ranges::all_of(extents_, [](std::size_t extent) { return extent == 1; })) {
+        extents_.clear();
         return;
     }
     starts_.push_back(0);

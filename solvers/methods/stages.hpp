@@ -78,9 +78,7 @@ inline double mean_of(const Samples& samples) {
 /// A random start, scaled to a thousandth of the values.
 template <class F>
 Train<F> small_start(Train<F> train, const Samples& samples) {
-    using namespace indices;
-    const double size = norm(n, sqrt(samples.weights()(n)) * samples.values()(n));
-    train.scale(1e-3 * size / norm(train));
+    train.scale(1e-3 * weighted_length(samples.values(), samples.weights()) / norm(train));
     return train;
 }
 

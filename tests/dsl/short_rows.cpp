@@ -80,9 +80,16 @@ TEST_CASE("large complex products match plain loops, on BLAS and on real tiles",
     C(i, k) = A(i, j) * B(j, k);
     CHECK(explain(C(i, k), A(i, j) * B(j, k)).steps[0].kernel == Kernel::gemm);
     CHECK(distance(C, expected) < 1e-12);
-    C(i, k) = conj(A(i, j)) * conj(B(j, k));
     CHECK(explain(C(i, k), conj(A(i, j)) * B(j, k)).steps[0].kernel == Kernel::tiles);
+    C(i, k) = conj(A(i, j)) * conj(B(j, k));
     CHECK(norm(conj(C(i, k)) - expected(i, k)) < 1e-11);
+    Tensor<Wide, 2> adjoint;
+    adjoint(j, i) = conj(A(i, j));
+    CHECK(explain(C(i, k), conj(adjoint(j, i)) * B(j, k)).steps[0].kernel == Kernel::gemm);
+    C(i, k) = conj(adjoint(j, i)) * B(j, k);
+    CHECK(distance(C, expected) < 1e-12);
+    C(k, i) = conj(adjoint(j, i)) * B(j, k);
+    CHECK(distance(C, transposed(expected)) < 1e-12);
 
     auto broken = A;
     entry(broken, 3, 5) = not_a_number;

@@ -147,3 +147,29 @@ TEST_CASE("bad patterns are refused by name") {
     Blocks shapeless;
     CHECK_THROWS_WITH(shapeless(i, j) = 1.0, says("no shape"));
 }
+
+TEMPLATE_TEST_CASE("points among dense operands need no list", "", double, float) {
+    using Dense = Tensor<TestType, 2>;
+    std::mt19937_64 engine(5);
+    const auto S = random_sparse<CooTensor<TestType, 2>>(engine, {9, 7});
+    const Dense full = dense_copy(S);
+    const Dense A = random_tensor<TestType>(engine, 9, 11), B = random_tensor<TestType>(engine, 7, 11);
+    const auto check = [&](const auto& target, const auto& product) {
+        Dense found = A, expected = A;
+        CHECK(explain(target(found), product(S)).steps.at(0).kernel == Kernel::points);
+        target(found) -= product(S);
+        target(expected) -= product(full);
+        CHECK(distance(found, expected) < 1e-5);
+        target(found) = product(S);
+        target(expected) = product(full);
+        CHECK(distance(found, expected) < 1e-5);
+    };
+    check([](Dense& X) { return X(i, k); }, [&](const auto& M) { return -3 * M(i, j) * B(j, k); });
+    check([](Dense& X) { return X(i, k); }, [&](const auto& M) { return M(i, j) * B(j, k) * A(i, at(2)); });
+    check([](Dense& X) { return X(at(1), range(i, 2, 11)); }, [&](const auto& M) { return M(i, j) * B(j, k) * A(i, k); });
+    check([](Dense& X) { return X(at(0), range(j, 0, 7)); }, [&](const auto& M) { return A(i, at(3)) * M(i, j); });
+
+    BlockTensor<TestType, 2> sampled({9, 7}, {{{8, 2}, {1, 1}}, {{0, 6}, {1, 1}}});
+    sampled(i, j) = A(i, k) * B(j, k);
+    CHECK(std::abs(sampled.data()[1] - TestType(A(at(0), k) * B(at(6), k))) < 1e-5);
+}

@@ -21,6 +21,7 @@ enum class Kernel : unsigned char {
     convert,       ///< between float and double
     pieces,        ///< one dense plan for each stored piece of a sparse operand
     gather,        ///< a sparse operand's entries, one by one, against long dense rows
+    points,        ///< the same against short or strided rows, or none
     custom         ///< a `CustomKernel`
 };
 

@@ -29,6 +29,12 @@ public:
         return extents_.empty() ? 1 : extents_[piece * order() + mode];
     }
 
+    /// Whether each piece is one entry.
+    bool has_points() const { return extents_.empty(); }
+
+    /// `order()` numbers for each piece.
+    const std::vector<std::size_t>& begins() const { return begins_; }
+
     /// How many stored entries come before a piece.
     std::size_t start(std::size_t piece) const { return starts_.empty() ? piece : starts_[piece]; }
     std::size_t entries() const { return start(pieces()); }

@@ -86,13 +86,11 @@ bool LeastSquares::refine(const Local& local, ApproximateGram gram, Vector& unkn
         using namespace indices;
         const Cholesky factor(std::move(gram.matrix), Vector(unknowns.shape(), penalty));
         double contraction = gram.precision / factor.least_pivot();
-        Vector roots;
-        roots(n) = sqrt(local.weights()(n));
-        const double size = norm(n, roots(n) * local.values()(n));
+        const double size = weighted_length(local.values(), local.weights());
         double previous = 0;
         for (int round = 0; round < 8 && contraction < 0.1; ++round) {
             const Vector residual = local.residual(unknowns);
-            const double misfit = norm(n, roots(n) * residual(n));
+            const double misfit = weighted_length(residual, local.weights());
             const double unit = std::max({size, misfit, std::numeric_limits<double>::min()});
             Vector descent = local.adjoint(residual);
             descent(s) = (descent(s) - penalty * unknowns(s)) / unit;
