@@ -22,16 +22,19 @@ struct Folds {
     }
 };
 
-void fit_basis(Model& model, const Prepared& table, const MatrixView& values, const FitRecord& blank,
-               const ModelOptions& options, const FitOptions& limits) {
-    const SearchOptions search_options{{std::min(options.degree.value_or(95), Dictionary::max_size) + 1,
-                                        options.rank.value_or(Bounds{}.max_rank)},
-                                       options.fit.seed};
-    const Folds folds(table.size(), values.extent(1) > 1);
+} // namespace
+
+void add_outputs(Model& model, const Prepared& table, std::size_t count, const ModelOptions& options,
+                 const FitOptions& limits) {
+    const std::size_t first = model.outputs.size();
+    const MatrixView values = detail::column_range(table.checked().values, first, count);
+    const SearchOptions search_options{{options.degree.value_or(95) + 1, options.rank.value_or(128)},
+                                       limits.seed};
+    const Folds folds(table.size(), count > 1);
     std::vector<std::size_t> points(table.size());
     std::iota(points.begin(), points.end(), 0);
     Progress progress(limits);
-    Estimate estimate(model, table, values);
+    Estimate estimate(table, first, count);
     const auto fold = [&](OutputSearch& search, std::size_t number) {
         std::vector<std::size_t> training = points;
         const auto end = training.end() - static_cast<std::ptrdiff_t>(number * folds.size);
@@ -51,12 +54,12 @@ void fit_basis(Model& model, const Prepared& table, const MatrixView& values, co
             progress.history.clear();
             search.emplace(table, values, search_options, progress);
         }
-        Fitted on_all = search->fit(points, options.start, model.outputs.size());
+        Fitted on_all = search->fit(points, options.start, first);
         if (!fitted || !progress.interruption() || on_all.error < fitted->error) {
             fitted = std::move(on_all);
         }
     }
-    FitRecord record = blank;
+    FitRecord record;
     record.route = fitted->route;
     record.stopped = name(progress.interruption().value_or(StopReason::converged));
     const std::vector<double> history = thinned(progress.history, 200);
@@ -64,32 +67,14 @@ void fit_basis(Model& model, const Prepared& table, const MatrixView& values, co
         OutputSearch other(table, values, search_options, progress);
         fold(other, number);
     }
-    for (std::size_t place = 0; place < values.extent(1); ++place) {
+    for (std::size_t place = 0; place < count; ++place) {
         const auto row =
             fitted->mixing.values().subspan(place * fitted->mixing.extent(1), fitted->mixing.extent(1));
         record.history = place < most_separate_outputs ? history : std::vector<double>{};
         model.outputs.push_back({"", model.bases.size(), {row.begin(), row.end()}, record});
     }
-    estimate.conclude(*fitted, std::span(model.outputs).last(values.extent(1)));
+    estimate.conclude(*fitted, std::span(model.outputs).last(count));
     model.bases.push_back(std::move(fitted->basis));
-}
-
-} // namespace
-
-void fit_outputs(Model& model, const Prepared& table, const MatrixView& values, const FitRecord& blank,
-                 const ModelOptions& options) {
-    const std::size_t outputs = values.extent(1);
-    if (outputs > most_separate_outputs) {
-        return fit_basis(model, table, values, blank, options, options.fit);
-    }
-    const Monitor clock(options.fit.stop);
-    for (std::size_t output = 0; output < outputs; ++output) {
-        FitOptions limits = options.fit;
-        limits.stop.seconds = std::max(0.0, limits.stop.seconds - clock.seconds()) / real(outputs - output);
-        const VectorView own = column(values, output);
-        fit_basis(model, table, MatrixView(own.data(), {own.extent(0), 1}, {own.stride(0), 1}), blank,
-                  options, limits);
-    }
 }
 
 } // namespace eintrain::automatic

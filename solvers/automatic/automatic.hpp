@@ -5,8 +5,11 @@
 
 namespace eintrain::automatic {
 
-/// Adds bases and outputs to a model that has its inputs. Each output starts as a copy of `blank`.
-void fit_outputs(Model& model, const Prepared& table, const MatrixView& values, const FitRecord& blank,
-                 const ModelOptions& options);
+/// More outputs than these are a field, and share a basis.
+inline constexpr std::size_t most_separate_outputs = 16;
+
+/// Adds a basis to a model, and the table's next `count` outputs on it. `limits` replaces `options.fit`.
+void add_outputs(Model& model, const Prepared& table, std::size_t count, const ModelOptions& options,
+                 const FitOptions& limits);
 
 } // namespace eintrain::automatic

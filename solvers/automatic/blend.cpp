@@ -1,4 +1,6 @@
 #include "blend.hpp"
+#include "distil.hpp"
+#include "input_order.hpp"
 #include "subset.hpp"
 
 #include <fmt/ranges.h>
@@ -7,26 +9,49 @@ namespace eintrain::automatic {
 
 using namespace indices;
 
-std::vector<double> blend_shares(const std::vector<Candidate>& candidates, const Vector& weights) {
+namespace {
+
+/// The train is as uncertain as the blend, and differs from it too. `differences` are at the first rows.
+Uncertainty train_uncertainty(const Surrogate& train, const std::vector<Law>& laws, const Blend& blend,
+                              const std::vector<Uncertainty>& parts, const Vector& differences) {
+    const auto combined = [blend, parts](const Vector& difference, const auto& deviations_of) {
+        Vector deviations(difference.shape());
+        for (std::size_t place = 0; place < parts.size(); ++place) {
+            deviations(n) +=
+                blend.parts[place].first * deviations_of(parts[place])(range(n, 0, deviations.size()));
+        }
+        deviations(n) = sqrt(deviations(n) * deviations(n) + difference(n) * difference(n));
+        return deviations;
+    };
+    return {[=](const Matrix& points) {
+                Vector difference;
+                difference(n) = train(laws, points)(n) - blend(points)(n);
+                return combined(difference, [&](const Uncertainty& own) { return own.at(points); });
+            },
+            combined(differences, [](const Uncertainty& own) { return own.at_rows; })};
+}
+
+} // namespace
+
+std::vector<double> blend_shares(const std::vector<Candidate>& candidates, const Rows& rows) {
     constexpr double least_share = 0.12; // below this, a part is not worth its time
     std::vector<double> errors(candidates.size());
     std::ranges::transform(candidates, errors.begin(),
-                           [&](const Candidate& own) { return merit_of(weights, own.misses); });
+                           [&](const Candidate& own) { return rows.merit(own.misses); });
     const double least = std::ranges::min(errors) + 1e-300;
-    Matrix misses({candidates.size(), weights.size()});
+    Matrix misses({candidates.size(), rows.size()});
     std::vector<std::size_t> kept;
     for (std::size_t place = 0; place < candidates.size(); ++place) {
         if (errors[place] <= 2 * least && std::isfinite(least)) {
             kept.push_back(place);
-            misses(at(place), n) =
-                sqrt(weights(n)) * candidates[place].misses(n) *
-                (errors[place] / least / (weighted_norm(weights, candidates[place].misses) + 1e-300));
+            misses(at(place), n) = sqrt(rows.judging(n)) * candidates[place].misses(n) *
+                                   (errors[place] / least / (rows.rms(candidates[place].misses) + 1e-300));
         }
     }
     Matrix gram;
     gram(a, b) = misses(a, n) * misses(b, n);
     // The misses are only a sample, so the shares are drawn towards equal ones.
-    gram(a, a) = (1 + 10 / real(weights.size())) * gram(a, a) + 1e-9;
+    gram(a, a) = (1 + 10 / real(rows.size())) * gram(a, a) + 1e-9;
     std::vector<double> shares(candidates.size());
     while (kept.size() > 1) {
         Vector found = Cholesky(principal(gram, kept)).solve(Vector({kept.size()}, 1.0));
@@ -44,21 +69,18 @@ std::vector<double> blend_shares(const std::vector<Candidate>& candidates, const
     return shares;
 }
 
-double error_of(const Candidate& candidate, const Rows& rows) {
-    return merit_of(judging_weights(rows.weights), candidate.misses);
-}
-
 Blended blended(const Rows& rows, const std::vector<Candidate>& candidates, const SearchOptions& options,
                 std::mt19937_64& engine) {
-    const Vector weights = judging_weights(rows.weights);
-    const std::vector<double> shares = blend_shares(candidates, weights);
+    const std::vector<double> shares = blend_shares(candidates, rows);
     Blend blend;
+    std::vector<Uncertainty> uncertainties;
     Vector misses({rows.size()});
     std::vector<std::string> routes;
     double finest = 1;
     for (std::size_t place = 0; place < candidates.size(); ++place) {
         if (const Candidate& part = candidates[place]; shares[place] > 0) {
-            blend.parts.emplace_back(shares[place], &part.function);
+            blend.parts.emplace_back(shares[place], part.function);
+            uncertainties.push_back(part.uncertainty);
             misses(n) += shares[place] * part.misses(n);
             if (std::ranges::count(routes, part.route) == 0) {
                 routes.push_back(part.route);
@@ -66,58 +88,40 @@ Blended blended(const Rows& rows, const std::vector<Candidate>& candidates, cons
             finest = std::min(finest, part.resolved);
         }
     }
-    const double error = std::min(weighted_norm(weights, misses), 2 * spread_of(rows));
+    const double error = std::min(rows.rms(misses), 2 * rows.spread());
+    const double merit = rows.merit(misses);
     // A fifth of the function's own error adds 2% to it.
     const double tolerance =
-        std::max(0.2 * std::max(finest * std::min(error, 3 * merit_of(weights, misses)), options.good_enough),
-                 2e-15 * weighted_norm(weights, rows.values));
+        std::max(0.2 * std::max(finest * std::min(error, 3 * merit), options.good_enough),
+                 2e-15 * rows.rms(rows.values));
+    Probes probes(rows, engine);
     const std::vector<std::size_t> order =
-        options.order.empty() ? input_order(blend, rows, tolerance, engine) : options.order;
-    Judged result{
-        distil(blend, rows, {tolerance, order, options.bounds.max_size, options.bounds.max_rank}, engine),
-        error, merit_of(weights, misses), fmt::format("{}", fmt::join(routes, " + "))};
+        options.order.empty() ? input_order(blend, probes, tolerance) : options.order;
+    Surrogate train = distil(blend, probes, {tolerance, order, options.bounds});
 
     const Rows some = rows.first(1000);
-    const double lost = norm(n, sqrt(judging_weights(some.weights)(n)) *
-                                    (result.surrogate(rows.laws, some.points)(n) - blend(some.points)(n)));
-    const double growth = std::hypot(1, lost / (error + tolerance));
-    result.error *= growth;
-    result.merit *= growth;
+    Vector differences;
+    differences(n) = train(rows.laws, some.points)(n) - blend(some.points)(n);
+    const double growth =
+        std::hypot(1, norm(n, sqrt(some.judging(n)) * differences(n)) / (error + tolerance));
     // Where the rows leave a region empty, ridges may be too wild there for a train of modest rank.
-    std::vector<Candidate> simpler = candidates;
-    const auto coordinates = [](const Candidate& own) { return own.function.frame.coordinates.size(); };
-    const std::size_t most = coordinates(candidates[std::ranges::max_element(shares) - shares.begin()]);
-    std::erase_if(simpler, [&](const Candidate& own) { return coordinates(own) >= most; });
-    if (growth > 1.2 && std::ranges::any_of(simpler, [&](const Candidate& own) {
-            return error_of(own, rows) < result.merit;
-        })) {
-        if (Blended other = blended(rows, simpler, options, engine); other.fit.merit < result.merit) {
-            return other;
-        }
-    }
-
-    // The train is as uncertain as the blend, and differs from it too.
-    const auto with_difference = [parts = std::make_shared<const std::vector<Candidate>>(candidates), shares,
-                                  train = result.surrogate,
-                                  laws = rows.laws](const Matrix& points, const auto& deviations_of) {
-        Vector difference = train(laws, points);
-        Vector deviations(difference.shape());
-        for (std::size_t place = 0; place < shares.size(); ++place) {
-            if (shares[place] > 0) {
-                difference(n) -= shares[place] * (*parts)[place].function(points)(n);
-                deviations(n) += shares[place] *
-                                 deviations_of((*parts)[place].uncertainty)(range(n, 0, deviations.size()));
+    if (growth > 1.2) {
+        const auto coordinates = [](const Candidate& own) { return own.function->frame.coordinates.size(); };
+        const std::size_t most = coordinates(candidates[std::ranges::max_element(shares) - shares.begin()]);
+        std::vector<Candidate> simpler;
+        std::ranges::copy_if(candidates, std::back_inserter(simpler),
+                             [&](const Candidate& own) { return coordinates(own) < most; });
+        if (std::ranges::any_of(
+                simpler, [&](const Candidate& own) { return rows.merit(own.misses) < growth * merit; })) {
+            if (Blended other = blended(rows, simpler, options, engine); other.fit.merit < growth * merit) {
+                return other;
             }
         }
-        deviations(n) = sqrt(deviations(n) * deviations(n) + difference(n) * difference(n));
-        return deviations;
-    };
-    result.uncertainty = {[with_difference](const Matrix& points) {
-                              return with_difference(points,
-                                                     [&](const Uncertainty& own) { return own.at(points); });
-                          },
-                          with_difference(some.points, [](const Uncertainty& own) { return own.at_rows; })};
-    return {std::move(result), order};
+    }
+    Uncertainty uncertainty = train_uncertainty(train, rows.laws, blend, uncertainties, differences);
+    return {{std::move(train), growth * error, growth * merit, fmt::format("{}", fmt::join(routes, " + ")),
+             std::move(uncertainty)},
+            order};
 }
 
 } // namespace eintrain::automatic

@@ -1,7 +1,8 @@
 // From the routes' candidates to one train.
 #pragma once
 
-#include "low_rank.hpp"
+#include "candidate.hpp"
+#include "surrogate.hpp"
 
 namespace eintrain::automatic {
 
@@ -12,11 +13,8 @@ struct SearchOptions {
     std::vector<std::size_t> order; ///< of the inputs along the train; empty to learn it
 };
 
-/// The size of a candidate's misses; see `merit_of`.
-double error_of(const Candidate& candidate, const Rows& rows);
-
 /// Stacking: shares that are not negative and sum to 1, for the blend whose misses cancel best.
-std::vector<double> blend_shares(const std::vector<Candidate>& candidates, const Vector& weights);
+std::vector<double> blend_shares(const std::vector<Candidate>& candidates, const Rows& rows);
 
 struct Blended {
     Judged fit;

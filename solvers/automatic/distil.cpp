@@ -1,7 +1,6 @@
 #include "distil.hpp"
 
 #include <eintrain/formats/algebra.hpp>
-#include <eintrain/formats/evaluate.hpp>
 
 namespace eintrain::automatic {
 
@@ -24,15 +23,15 @@ struct Projection {
 };
 
 /// The fewest functions of an input that leave out no more than the tolerance, on lines through some points.
-std::size_t needed_size(const Blend& function, const Rows& rows, std::size_t input, const Matrix& through,
+std::size_t needed_size(const Blend& function, const Law& law, std::size_t input, const Matrix& through,
                         double tolerance, std::size_t max_size) {
-    const std::vector<bool> none(rows.inputs());
+    const std::vector<bool> none(through.extent(0));
     for (std::size_t tried = 12;; tried *= 2) {
-        const Projection projection(rows.laws[input], tried);
+        const Projection projection(law, tried);
         Matrix coefficients;
         coefficients(e, r) =
             projection.functions(e, n) * projection.roots(n) *
-            function(Grid{Matrix({rows.inputs(), 1}), projection.nodes, through, input, none})(at(0), n, r) /
+            function(Grid{Matrix({none.size(), 1}), projection.nodes, through, input, none})(at(0), n, r) /
             std::sqrt(real(through.extent(1)));
         const double negligible = std::max(tolerance, 1e-15 * real(tried) * norm(coefficients));
         std::size_t size = tried;
@@ -112,17 +111,16 @@ struct Mode {
 
 /// The left part of the train is known as an orthonormal basis, at its pivots. At each site, the function is
 /// projected on that basis times the dictionary, for some tails, and an SVD gives the next basis. The tails
-/// are random, and those of `pivots` too if a sweep came the other way before. It leaves its own pivots
-/// there.
-TensorTrain sweep(const Blend& function, const Rows& rows, const std::vector<Mode>& modes, double tolerance,
-                  std::size_t max_rank, std::vector<Pivots>& pivots, std::mt19937_64& engine) {
-    Grid grid{.before = std::vector<bool>(rows.inputs(), true)};
+/// are random, and those of `pivots` too if a sweep came the other way. It leaves its own pivots there.
+TensorTrain sweep(const Blend& function, Probes& probes, const std::vector<Mode>& modes, double tolerance,
+                  std::size_t max_rank, std::vector<Pivots>& pivots) {
+    Grid grid{.before = std::vector<bool>(probes.inputs(), true)};
     std::ranges::for_each(modes, [&](const Mode& mode) { grid.before[mode.input] = false; });
     const std::vector<Pivots> earlier =
-        std::exchange(pivots, {{probes(rows, 1, engine), Matrix({1, 1}, 1.0), Vector({1}, 1.0)}});
+        std::exchange(pivots, {{probes.draw(1), Matrix({1, 1}, 1.0), Vector({1}, 1.0)}});
     std::vector<Tensor<double, 3>> cores;
     for (std::size_t site = 0; site < modes.size(); ++site) {
-        const Projection projection(rows.laws[modes[site].input], modes[site].size);
+        const Projection projection(probes.laws()[modes[site].input], modes[site].size);
         const auto& [heads, basis, gains] = pivots.back();
         grid = {heads, projection.nodes, {}, modes[site].input, std::move(grid.before)};
         const Matrix project = lstsq(basis(h, l), h | l, diag(gains)(h, g));
@@ -138,7 +136,7 @@ TensorTrain sweep(const Blend& function, const Rows& rows, const std::vector<Mod
             samples = std::move(more);
         };
         if (site + 1 == modes.size()) {
-            add_tails(probes(rows, 1, engine), Vector({1}, 1.0));
+            add_tails(probes.draw(1), Vector({1}, 1.0));
             cores.push_back(std::move(samples));
             break;
         }
@@ -153,8 +151,7 @@ TensorTrain sweep(const Blend& function, const Rows& rows, const std::vector<Mod
         // More are drawn until they are well above the rank.
         Tensor<double, 3> core;
         while (samples.extent(2) < tails) {
-            add_tails(probes(rows, tails - samples.extent(2), engine),
-                      Vector({tails - samples.extent(2)}, 1.0));
+            add_tails(probes.draw(tails - samples.extent(2)), Vector({tails - samples.extent(2)}, 1.0));
             core = leading_basis(samples, tolerance * std::sqrt(real(tails)), max_rank);
             tails = tails >= 2 * core.extent(2) + 12 ? tails : 3 * core.extent(2) + 24;
         }
@@ -167,42 +164,13 @@ TensorTrain sweep(const Blend& function, const Rows& rows, const std::vector<Mod
 
 } // namespace
 
-std::vector<Dictionary> Surrogate::dictionaries(const std::vector<Law>& laws) const {
-    std::vector<Dictionary> all;
-    for (std::size_t mode = 0; mode < inputs.size(); ++mode) {
-        all.push_back(Dictionary::orthonormal(train.dimension(mode), laws[inputs[mode]]));
-    }
-    return all;
-}
-
-Vector Surrogate::operator()(const std::vector<Law>& laws, const Matrix& points) const {
-    return detail::evaluate_cores(train.cores(), dictionaries(laws), inputs, transposed(points));
-}
-
-Matrix probes(const Rows& rows, std::size_t count, std::mt19937_64& engine) {
-    Vector spread;
-    spread(n) = rows.weights(range(n, 0, std::min<std::size_t>(rows.size(), 2000)));
-    spread = judging_weights(spread);
-    std::discrete_distribution<std::size_t> row(spread.values().begin(), spread.values().end());
-    Matrix points({rows.inputs(), count});
-    for (std::size_t point = 0; point < count; ++point) {
-        if (point % 2 == 0) {
-            points(i, at(point)) = rows.points(i, at(row(engine)));
-        }
-        for (std::size_t input = 0; input < rows.inputs() && point % 2 == 1; ++input) {
-            points.array()(input, point) = rows.laws[input].draw(engine);
-        }
-    }
-    return points;
-}
-
-Surrogate distil(const Blend& function, const Rows& rows, const Distillation& wanted,
-                 std::mt19937_64& engine) {
-    const Matrix through = probes(rows, 32, engine);
+Surrogate distil(const Blend& function, Probes& probes, const Distillation& wanted) {
+    const Matrix through = probes.draw(32);
     std::vector<Mode> modes;
     for (const std::size_t input : wanted.order) {
-        const double share = 0.2 * wanted.tolerance / std::sqrt(real(rows.inputs()));
-        if (const std::size_t size = needed_size(function, rows, input, through, share, wanted.max_size);
+        const double share = 0.2 * wanted.tolerance / std::sqrt(real(probes.inputs()));
+        if (const std::size_t size =
+                needed_size(function, probes.laws()[input], input, through, share, wanted.bounds.max_size);
             size > 1) {
             modes.push_back({input, size});
         }
@@ -215,8 +183,8 @@ Surrogate distil(const Blend& function, const Rows& rows, const Distillation& wa
     std::ranges::for_each(modes, [&](const Mode& mode) { functions += real(mode.size); });
     const auto affordable =
         static_cast<std::size_t>(std::sqrt(1e10 / (5 * functions * (function.work() + 500))));
-    const std::size_t max_rank = std::min(wanted.max_rank, std::max<std::size_t>(affordable, 16));
-    const Matrix checks = probes(rows, 1000, engine);
+    const std::size_t max_rank = std::min(wanted.bounds.max_rank, std::max<std::size_t>(affordable, 16));
+    const Matrix checks = probes.draw(1000);
     const Vector truth = function(checks);
     std::optional<Surrogate> best;
     double least = std::numeric_limits<double>::infinity();
@@ -224,9 +192,9 @@ Surrogate distil(const Blend& function, const Rows& rows, const Distillation& wa
     std::vector<Pivots> pivots;
     const std::size_t first_input = modes.front().input;
     for (int attempt = 0; attempt < 4; ++attempt) {
-        Surrogate found{{}, sweep(function, rows, modes, tolerance, max_rank, pivots, engine)};
+        Surrogate found{{}, sweep(function, probes, modes, tolerance, max_rank, pivots)};
         std::ranges::transform(modes, std::back_inserter(found.inputs), &Mode::input);
-        const double miss = norm(found(rows.laws, checks)(n) - truth(n)) / std::sqrt(real(truth.size()));
+        const double miss = norm(found(probes.laws(), checks)(n) - truth(n)) / std::sqrt(real(truth.size()));
         const bool gained = miss < 0.7 * least;
         const bool capped = std::ranges::count(found.train.ranks(), max_rank) > 0;
         if (!best || miss < least) {
@@ -241,7 +209,7 @@ Surrogate distil(const Blend& function, const Rows& rows, const Distillation& wa
         std::ranges::reverse(modes);
         tolerance /= attempt == 0 ? 1 : 2;
         for (Mode& mode : modes) {
-            mode.size = std::min(mode.size + (attempt == 0 ? 0 : 1 + mode.size / 6), wanted.max_size);
+            mode.size = std::min(mode.size + (attempt == 0 ? 0 : 1 + mode.size / 6), wanted.bounds.max_size);
         }
     }
     if (best->inputs.front() != first_input) {

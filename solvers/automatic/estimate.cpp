@@ -74,7 +74,7 @@ auto Estimate::checks_at(const Fitted& fitted, const Matrix& points, const Vecto
                          const Vector& expected) const -> std::vector<std::vector<Check>> {
     Matrix predictions;
     predictions(o, n) = fitted.mixing(o, t) * fitted.basis(points)(t, n);
-    const Vector remoteness = Model{model_.inputs, {{fitted.basis.inputs}}}.remoteness(points, 0);
+    const Vector remoteness = detail::remoteness(table_.checked().inputs, fitted.basis, points);
     std::vector<std::vector<Check>> checks(checks_.size());
     for (std::size_t output = 0; output < checks.size(); ++output) {
         for (std::size_t point = 0; point < weights.size(); ++point) {
@@ -97,16 +97,15 @@ void Estimate::add(const Fitted& fitted, const std::vector<std::size_t>& points)
             for (const std::size_t row : table_.rows_at(points[point])) {
                 Check& check = checks_[output].emplace_back(found[output][point]);
                 check.weight = table_.weight(row) + 1e-100;
-                check.miss = column(values_, output)[row] - check.prediction;
+                check.miss = column(table_.checked().values, first_ + output)[row] - check.prediction;
             }
         }
     }
 }
 
-void Estimate::allow_for_disagreement(std::vector<Check>& typical,
-                                      const std::pair<Matrix, Matrix>& points) const {
-    const std::vector<Check> others = checks_at(*checked_, points.second, field_of(typical, &Check::weight),
-                                                checked_->uncertainty.at(points.first))[0];
+void Estimate::allow_for_disagreement(std::vector<Check>& typical, const TypicalPoints& points) const {
+    const std::vector<Check> others = checks_at(*checked_, points.in_table, field_of(typical, &Check::weight),
+                                                checked_->uncertainty.at(points.standard))[0];
     const double ratio = norm(n, ratios_of(checks_[0])(n) * sqrt(weights_of(checks_[0])(n)));
     for (std::size_t point = 0; point < typical.size() && ratio > 0; ++point) {
         const double difference = std::abs(typical[point].prediction - others[point].prediction) / ratio;
@@ -126,9 +125,9 @@ void Estimate::conclude(const Fitted& fitted, std::span<Output> outputs) const {
     double size = 0; // of the values, where the points are not rows
     if (!fitted.uncertainty.at) {
         typical = checks_;
-    } else if (const auto points = table_.typical_points(model_, typical_count)) {
-        typical = checks_at(fitted, points->second, Vector({typical_count}, 1.0),
-                            fitted.uncertainty.at(points->first));
+    } else if (const auto points = table_.typical_points(typical_count)) {
+        typical = checks_at(fitted, points->in_table, Vector({typical_count}, 1.0),
+                            fitted.uncertainty.at(points->standard));
         allow_for_disagreement(typical[0], *points);
         size = norm(field_of(typical[0], &Check::prediction)) / std::sqrt(real(typical_count));
     } else {
@@ -152,7 +151,7 @@ void Estimate::conclude(const Fitted& fitted, std::span<Output> outputs) const {
             map([limit = 10 * most / expected](double ratio) { return std::clamp(ratio, -limit, limit); },
                 ratios(n));
         const double norm_of_values =
-            size > 0 ? std::hypot(size, miss) : table_.norm_of(column(values_, output));
+            size > 0 ? std::hypot(size, miss) : table_.checked().sizes[first_ + output].norm;
         if (FitRecord& record = outputs[output].fit; std::isfinite(miss)) {
             record.estimated_error = norm_of_values > 0 ? miss / norm_of_values : miss;
             record.interval = interval_for(typical[output], ratios, weights);

@@ -4,14 +4,16 @@
 // is divided by what that search expected to miss there, and these ratios scale what the final fit expects.
 #pragma once
 
+#include "automatic.hpp"
 #include "outputs.hpp"
 
 namespace eintrain::automatic {
 
 class Estimate {
 public:
-    Estimate(const Model& model, const Prepared& table, const MatrixView& values)
-        : model_(model), table_(table), values_(values), checks_(values.extent(1)) {}
+    /// For `count` outputs of the table, from `first` on.
+    Estimate(const Prepared& table, std::size_t first, std::size_t count)
+        : table_(table), first_(first), checks_(count) {}
 
     /// Checks a fit at points that it has not seen.
     void add(const Fitted& fitted, const std::vector<std::size_t>& points);
@@ -34,11 +36,10 @@ private:
                                               const Vector& weights, const Vector& expected) const;
 
     /// Where two fits differ by far more than both expect, one of them is that far off.
-    void allow_for_disagreement(std::vector<Check>& typical, const std::pair<Matrix, Matrix>& points) const;
+    void allow_for_disagreement(std::vector<Check>& typical, const TypicalPoints& points) const;
 
-    const Model& model_;
     const Prepared& table_;
-    MatrixView values_;
+    std::size_t first_;
     std::vector<std::vector<Check>> checks_;
     std::optional<Fitted> checked_; ///< the last fit that was checked
 };

@@ -40,6 +40,14 @@ Vector log_weights(const Rows& rows) {
     return logs;
 }
 
+/// The variance of each row's noise, without that from rounding.
+Vector row_noise(const Rows& rows, const Hyperparameters& parameters) {
+    Vector noise;
+    noise(n) =
+        exp(value_of(parameters, Role::noise) - value_of(parameters, Role::weighting) * log_weights(rows)(n));
+    return noise;
+}
+
 /// Calls `visit(coordinate)` for those whose variances a parameter changes.
 void for_its_coordinates(const Hyperparameter& own, std::size_t inputs, const auto& visit) {
     const bool shared = own.coordinate == all_inputs;
@@ -121,16 +129,13 @@ std::optional<Evidence> evidence_of(const Rows& rows, const Frame& start, const 
     for (std::size_t own = 0; own < kernel.modes.size(); ++own) {
         auto& mode = kernel.modes[own];
         positions.push_back(frame.coordinate(own, rows.points));
-        mode.functions =
-            Dictionary::orthonormal(mode.joint.size(), frame.coordinates[own].law)(positions.back());
+        mode.functions = frame.coordinates[own].dictionary(mode.joint.size())(positions.back());
         diagonal(n) = diagonal(n) * mode.joint(e) * mode.functions(e, n) * mode.functions(e, n);
         alone(n) += mode.alone(e) * mode.functions(e, n) * mode.functions(e, n);
     }
     // Rounding errors in the kernel act as noise too.
     const double rounding = 4e-16 * std::sqrt(real(rows.size()));
-    kernel.noise(n) = exp(value_of(parameters, Role::noise) -
-                          value_of(parameters, Role::weighting) * log_weights(rows)(n)) +
-                      rounding * (diagonal(n) + alone(n));
+    kernel.noise(n) = row_noise(rows, parameters)(n) + rounding * (diagonal(n) + alone(n));
     Vector targets = frame.targets(rows);
     KernelFit fit(std::move(kernel), targets);
     const double log_slopes = sum(n, frame.log_slopes(rows)(n));
@@ -154,8 +159,7 @@ Newton linearise(const Rows& rows, const Evidence& state, const Hyperparameters&
     const std::vector<std::size_t> sizes = state.sizes();
     std::vector<Matrix> slopes;
     for (std::size_t own = 0; own < modes.size(); ++own) {
-        slopes.push_back(Dictionary::orthonormal(sizes[own], frame.coordinates[own].law)
-                             .derivatives(state.positions[own]));
+        slopes.push_back(frame.coordinates[own].dictionary(sizes[own]).derivatives(state.positions[own]));
     }
     const KernelFit::Derivatives derivatives = state.fit.derivatives(slopes);
     Newton newton{.precision = derivatives.precision};
@@ -168,9 +172,7 @@ Newton linearise(const Rows& rows, const Evidence& state, const Hyperparameters&
     }
     newton.gradient = newton.prior = Vector({newton.free.size()});
     newton.pulls = Matrix({newton.free.size(), rows.size()});
-    Vector noise;
-    noise(n) =
-        exp(value_of(parameters, Role::noise) - value_of(parameters, Role::weighting) * log_weights(rows)(n));
+    const Vector noise = row_noise(rows, parameters);
 
     for (std::size_t place = 0; place < newton.free.size(); ++place) {
         const Hyperparameter& own = parameters.all[newton.free[place]];

@@ -20,7 +20,6 @@ Vector Coordinate::operator()(const VectorView& arguments) const {
 }
 
 Frame::Frame(const Rows& rows) {
-
     centre(i) = sum(n, rows.points(i, n)) / real(rows.size());
     spread(i) = sqrt(sum(n, pow(rows.points(i, n) - centre(i), 2)) / real(rows.size()) + 1e-12);
     for (std::size_t input = 0; input < rows.inputs(); ++input) {
@@ -84,15 +83,6 @@ Vector Frame::values(const Vector& polynomial, double error) const {
     Vector result;
     result(n) = map(bounded, polynomial(n));
     return result;
-}
-
-Vector Frame::deviations(const Vector& polynomial, const Vector& its_deviations, double error) const {
-    Vector above;
-    Vector below;
-    above(n) = polynomial(n) + its_deviations(n);
-    below(n) = polynomial(n) - its_deviations(n);
-    above(n) = (values(above, error)(n) - values(below, error)(n)) / 2;
-    return above;
 }
 
 } // namespace eintrain::automatic

@@ -16,6 +16,8 @@ struct Coordinate {
 
     /// From an input's value, or from the sum under a ridge's tanh.
     Vector operator()(const VectorView& arguments) const;
+
+    Dictionary dictionary(std::size_t size) const { return Dictionary::orthonormal(size, law); }
 };
 
 struct Frame {
@@ -43,9 +45,6 @@ struct Frame {
     /// The values that belong to these values of the polynomial. A fit of this error in the polynomial is
     /// trusted only so far beyond the range of the rows.
     Vector values(const Vector& polynomial, double error) const;
-
-    /// The standard deviations of those values, from the polynomial's own.
-    Vector deviations(const Vector& polynomial, const Vector& its_deviations, double error) const;
 };
 
 } // namespace eintrain::automatic

@@ -27,7 +27,6 @@ enum class Role : unsigned char {
     direction
 };
 
-inline constexpr std::size_t role_count = static_cast<std::size_t>(Role::direction) + 1;
 inline constexpr std::size_t all_inputs = unlimited;
 
 struct Hyperparameter {

@@ -1,5 +1,5 @@
 // The ranks of a train grow with the interactions that cross its bonds, so the order is a seriation.
-#include "distil.hpp"
+#include "input_order.hpp"
 
 #include <numeric>
 
@@ -10,15 +10,14 @@ using namespace indices;
 namespace {
 
 /// The mean square of the mixed difference in each pair of some inputs.
-Matrix interactions(const Blend& function, const Rows& rows, const std::vector<std::size_t>& inputs,
-                    std::mt19937_64& engine) {
+Matrix interactions(const Blend& function, Probes& probes, const std::vector<std::size_t>& inputs) {
     constexpr int repeats = 4;
     const std::size_t count = inputs.size();
     Matrix squares({count, count});
     for (int repeat = 0; repeat < repeats; ++repeat) {
-        const Matrix ends = probes(rows, 2, engine);
+        const Matrix ends = probes.draw(2);
         // Point (i, j) has moved in both inputs, and the last point in none.
-        Matrix points({rows.inputs(), count * (count + 1) / 2 + 1});
+        Matrix points({probes.inputs(), count * (count + 1) / 2 + 1});
         points(i, n) += ends(i, at(0));
         const auto place = [](std::size_t first, std::size_t second) {
             return first * (first + 1) / 2 + second;
@@ -83,14 +82,13 @@ std::vector<std::size_t> seriation(const Matrix& ties) {
 
 } // namespace
 
-std::vector<std::size_t> input_order(const Blend& function, const Rows& rows, double tolerance,
-                                     std::mt19937_64& engine) {
+std::vector<std::size_t> input_order(const Blend& function, Probes& probes, double tolerance) {
     constexpr std::size_t most_to_order = 60;
     std::vector<std::size_t> used;
     std::vector<std::size_t> others;
-    for (std::size_t input = 0; input < rows.inputs(); ++input) {
+    for (std::size_t input = 0; input < probes.inputs(); ++input) {
         const bool has_effect = std::ranges::any_of(function.parts, [&](const auto& part) {
-            return part.second->factors[input].size() > 0 || part.second->factors.size() > rows.inputs();
+            return part.second->factors[input].size() > 0 || part.second->factors.size() > probes.inputs();
         });
         (has_effect && used.size() < most_to_order ? used : others).push_back(input);
     }
@@ -100,7 +98,7 @@ std::vector<std::size_t> input_order(const Blend& function, const Rows& rows, do
             [&](double squares) {
                 return std::pow(std::log1p(squares / (tolerance * tolerance + 1e-200)), 2);
             },
-            interactions(function, rows, used, engine)(i, j));
+            interactions(function, probes, used)(i, j));
         std::vector<std::size_t> order = seriation(ties);
         std::ranges::transform(order, order.begin(), [&](std::size_t place) { return used[place]; });
         used = std::move(order);

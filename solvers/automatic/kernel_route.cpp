@@ -46,7 +46,7 @@ void KernelRoute::free_degrees() {
 
 void KernelRoute::assume_noise() {
     parameters_.find(Role::noise)->value =
-        std::log(0.5 * candidate_->function.error * candidate_->function.error / scale_);
+        std::log(0.5 * candidate_->function->error * candidate_->function->error / scale_);
     parameters_.add(Role::interaction, -3, 4);
 }
 
@@ -123,7 +123,6 @@ void KernelRoute::learn(const Rows& rows, std::size_t steps, Progress& progress)
     if (!state) {
         detail::fail("the kernel overflows at these points; do they follow their laws?");
     }
-    const Vector judging = judging_weights(rows.weights);
     double trust = 1;
     bool calm = false;
     for (std::size_t step = 0;; ++step) {
@@ -151,8 +150,8 @@ void KernelRoute::learn(const Rows& rows, std::size_t steps, Progress& progress)
         }
         Vector unseen;
         unseen(n) = state->targets(n) - state->fit.duals()(n) / precision(n);
-        const double error = norm(n, sqrt(judging(n)) * (rows.values(n) - frame_.values(unseen, 1)(n))) /
-                             (weighted_norm(judging, rows.values) + 1e-300);
+        const double error = norm(n, sqrt(rows.judging(n)) * (rows.values(n) - frame_.values(unseen, 1)(n))) /
+                             (rows.rms(rows.values) + 1e-300);
         if (!progress.step(error) || last) {
             candidate_ = conclude(rows, *state, precision);
             scale_ = state->fit.scale();
@@ -221,39 +220,34 @@ Candidate KernelRoute::conclude(const Rows& rows, const Evidence& state, const V
     Vector unseen;
     unseen(n) = state.targets(n) - duals(n) / precision(n);
     function.error = norm(unseen(n) - state.targets(n)) / std::sqrt(real(rows.size()));
-    Vector misses;
-    misses(n) = rows.values(n) - state.frame.values(unseen, function.error)(n);
-    Vector spreads;
-    spreads(n) = sqrt(state.fit.scale() / precision(n));
-    const Uncertainty uncertainty{
-        [fit = std::make_shared<const KernelFit>(state.fit),
-         function = std::make_shared<const Products>(function),
-         noise =
-             double(judging_weights(rows.weights)(n) * state.fit.kernel().noise(n))](const Matrix& points) {
-            std::vector<Matrix> functions;
-            for (const auto& mode : fit->kernel().modes) {
-                const std::size_t own = functions.size();
-                functions.push_back(
-                    Dictionary::orthonormal(mode.joint.size(), function->frame.coordinates[own].law)(
-                        function->frame.coordinate(own, points)));
-            }
-            Vector roots;
-            roots(n) = sqrt(fit->variances(functions, noise)(n));
-            return function->frame.deviations(function->polynomial(points), roots, function->error);
-        },
-        state.frame.deviations(unseen, spreads, function.error)};
+    Uncertainty uncertainty;
+    uncertainty.at_rows(n) = sqrt(state.fit.scale() / precision(n));
+    uncertainty.at = [fit = std::make_shared<const KernelFit>(state.fit), frame = state.frame,
+                      noise = double(rows.judging(n) * state.fit.kernel().noise(n))](const Matrix& points) {
+        std::vector<Matrix> functions;
+        for (const auto& mode : fit->kernel().modes) {
+            const std::size_t own = functions.size();
+            functions.push_back(
+                frame.coordinates[own].dictionary(mode.joint.size())(frame.coordinate(own, points)));
+        }
+        Vector deviations;
+        deviations(n) = sqrt(fit->variances(functions, noise)(n));
+        return deviations;
+    };
     const double noise_share = state.fit.kernel().noise(n) * precision(n) / real(rows.size());
     const Frame& frame = state.frame;
-    const bool warped = frame.link.bend != 0;
-    return {frame.coordinates.size() > frame.inputs() ? "kernel with ridges"
-                                                      : (warped ? "warped kernel" : "kernel"),
-            std::move(function), std::move(misses), uncertainty,
+    const char* route = frame.link.bend != 0 ? "warped kernel" : "kernel";
+    return {frame.coordinates.size() > frame.inputs() ? "kernel with ridges" : route,
+            std::move(function),
+            rows,
+            unseen,
+            std::move(uncertainty),
             std::sqrt(std::max(1 - noise_share, 1 / real(rows.size())))};
 }
 
 Frame KernelRoute::frame_without_idle_inputs() const {
     Frame frame = frame_;
-    const double error = candidate_->function.error;
+    const double error = candidate_->function->error;
     for (std::size_t input = 0; input < frame.inputs(); ++input) {
         if (frame.inputs() > 20 && norm(gradients_(at(input), n)) * frame.spread.data()[input] < 4 * error) {
             frame.coordinates[input].idle = true;

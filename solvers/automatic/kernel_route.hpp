@@ -1,8 +1,8 @@
 // The kernel route: the least ‖·‖_ω fit, with ω and its frame learned by Newton's method on the evidence.
 #pragma once
 
+#include "candidate.hpp"
 #include "evidence.hpp"
-#include "products.hpp"
 #include "progress.hpp"
 
 namespace eintrain::automatic {
@@ -18,8 +18,7 @@ public:
     void free_inputs();
     void add_ridge(const Rows& rows);
 
-    /// Interactions of high order look like noise, and can hide it. This moves to where noise explains the
-    /// misses.
+    /// Interactions of high order look like noise, and can hide it. This lets noise explain the misses.
     void assume_noise();
 
     /// Takes at most so many steps. The rows may be more than last time.

@@ -59,7 +59,7 @@ Surrogate without_constant_modes(const Surrogate& fit) {
 
 std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool coarsen, double rival,
                                    const Bounds& bounds, Progress& progress) {
-    const double size = weighted_norm(judging_weights(rows.weights), rows.values);
+    const double size = rows.rms(rows.values);
     const std::size_t room = std::min(static_cast<std::size_t>(0.7 * real(rows.size())), most_unknowns);
     Surrogate fit = start.surrogate;
     double error = start.error;
@@ -86,8 +86,8 @@ std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool c
             break;
         }
         fit.train = result.train;
-        const TangentFit at_best(rows, fit, size * std::sqrt(result.score.loss * result.score.merit()),
-                                 bounds.max_size);
+        const double noise = size * std::sqrt(result.score.loss * result.score.merit());
+        const TangentFit at_best(rows, fit, noise, bounds.max_size);
         Judged found = at_best.judged();
         error = std::max(found.error, size * result.score.merit());
         narrowed = narrowed && best && !(error < 0.5 * best->error);
@@ -113,8 +113,7 @@ std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool c
         if (degrees_of_freedom(fit.train) > std::min(2 * rows.size(), 2 * most_unknowns)) {
             break;
         }
-
-        error = size * std::sqrt(result.score.loss * result.score.merit());
+        error = noise;
     }
     return best;
 }
@@ -122,8 +121,8 @@ std::optional<Judged> low_rank_fit(const Rows& rows, const Judged& start, bool c
 std::optional<Judged> product_fit(const Rows& rows, const Judged& fit, const std::vector<std::size_t>& order,
                                   const Bounds& bounds, Progress& progress) {
     const Rows some = rows.first(1000);
-    const double spread = spread_of(some);
-    const double mean = judging_weights(some.weights)(n) * some.values(n);
+    const double spread = some.spread();
+    const double mean = some.judging(n) * some.values(n);
     std::optional<Judged> best;
     for (const Surrogate& start :
          {Surrogate{fit.surrogate.inputs,

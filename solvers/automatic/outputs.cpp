@@ -1,7 +1,5 @@
 #include "outputs.hpp"
 
-#include <numeric>
-
 namespace eintrain::automatic {
 
 using namespace indices;
@@ -41,18 +39,18 @@ Fitted OutputSearch::fit(const std::vector<std::size_t>& points, const Model* ea
     if (const auto train = earlier != nullptr ? table_.surrogate(*earlier, position, unit) : std::nullopt) {
         Vector misses;
         misses(n) = rows.values(n) - (*train)(rows.laws, rows.points)(n);
-        start = {*train, weighted_norm(judging_weights(rows.weights), misses)};
+        start = {*train, rows.rms(misses)};
     }
     const Judged found =
         (searches_.empty() ? searches_.emplace_back(options_, progress_) : searches_[0]).fit(rows, start);
-    return {table_.basis({found.surrogate}, found.surrogate.inputs, found.error / (spread_of(rows) + 1e-300)),
+    return {table_.basis({found.surrogate}, found.surrogate.inputs, found.error / (rows.spread() + 1e-300)),
             Matrix({1, 1}, unit), found.route, unit * found.error, found.uncertainty};
 }
 
 Fitted OutputSearch::fit_field(Rows rows, const Matrix& values) {
     constexpr std::size_t most_components = 64;
     constexpr std::size_t rows_for_components = 1000;
-    const Vector weights = judging_weights(rows.weights);
+    const Vector& weights = rows.judging;
     const bool first_time = searches_.empty();
     if (first_time) {
         // Each output counts with its own spread, since their units may differ.
@@ -81,7 +79,6 @@ Fitted OutputSearch::fit_field(Rows rows, const Matrix& values) {
         }
         if (first_time) {
             options_.good_enough = 0.3 * std::sqrt(missed / real(std::max<std::size_t>(next, 1)));
-
             searches_.emplace_back(options_, progress_);
         }
         rows.values(n) = scores(at(next), n);

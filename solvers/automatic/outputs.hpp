@@ -8,9 +8,6 @@
 
 namespace eintrain::automatic {
 
-/// More outputs than these are a field.
-inline constexpr std::size_t most_separate_outputs = 16;
-
 /// output = Σ mixing(output, train) · train
 struct Fitted {
     Basis basis;

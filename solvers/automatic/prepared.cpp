@@ -61,30 +61,21 @@ double trusted_reach(const Dictionary& dictionary, double accuracy, double exten
 
 } // namespace
 
-Law likeliest_law(const VectorView& values, const std::vector<std::size_t>& rows, double low, double high) {
-    if (low <= 0 || high < 4 * low) {
-        return Law::uniform(low, high);
-    }
-    double gain = 0; // in log-likelihood
-    for (const std::size_t row : rows) {
-        gain += std::log((high - low) / (values[row] * (std::log(high) - std::log(low))));
-    }
-    return gain > 3 + 0.02 * real(rows.size()) ? Law::log_uniform(low, high) : Law::uniform(low, high);
-}
-
-Prepared::Prepared(const Points& points, const std::vector<Input>& inputs,
-                   const std::vector<std::size_t>& varying, const ModelOptions& options)
-    : points_(points), options_(options) {
-    const std::vector<std::size_t> rows = detail::rows_to_use(points, options.weights, options.fit.seed);
+Prepared::Prepared(const detail::CheckedTable& table, const ModelOptions& options)
+    : table_(table), options_(options) {
+    const Points& points = table.points;
+    const std::vector<Input>& inputs = table.inputs;
+    const std::vector<std::size_t>& rows = table.rows;
     heaviest_ = weight(std::ranges::max(rows, {}, [this](std::size_t row) { return weight(row); }));
     for (const std::size_t row : rows) {
         const auto same = [&](std::size_t input) {
             return column(points, input)[row] == column(points, input)[groups_.back()[0]];
         };
-        (!groups_.empty() && std::ranges::all_of(varying, same) ? groups_.back() : groups_.emplace_back())
+        (!groups_.empty() && std::ranges::all_of(table.varying, same) ? groups_.back()
+                                                                      : groups_.emplace_back())
             .push_back(row);
     }
-    for (const std::size_t input : varying) {
+    for (const std::size_t input : table.varying) {
         // A copy of a column, in any unit, has nothing to add.
         const auto standard = [&](std::size_t own, std::size_t row) {
             return inputs[own].law.to_standard(column(points, own)[row]);
@@ -110,39 +101,34 @@ Prepared::Prepared(const Points& points, const std::vector<Input>& inputs,
     }
 }
 
-std::optional<std::pair<Matrix, Matrix>> Prepared::typical_points(const Model& model,
-                                                                  std::size_t count) const {
-    const Matrix drawn = draw(model.laws(), {count, options_.fit.seed});
-    Matrix standard({used_.size(), count});
-    for (std::size_t place = 0; place < used_.size(); ++place) {
-        const Law& law = laws_[place];
+std::optional<TypicalPoints> Prepared::typical_points(std::size_t count) const {
+    if (used_.size() != table_.inputs.size() || options_.laws.empty()) {
+        return std::nullopt;
+    }
+    for (std::size_t input = 0; input < laws_.size(); ++input) {
         Vector scores; // of mean 0 and variance 1 under the law
-        scores(n) = Dictionary::orthonormal(2, law)(column(points_, used_[place], 0, 2000))(at(1), n);
+        scores(n) = Dictionary::orthonormal(2, laws_[input])(column(table_.points, input, 0, 2000))(at(1), n);
         const double mean = sum(n, scores(n)) / real(scores.size());
         const double deviation = norm(scores(n) - mean) / std::sqrt(real(scores.size()));
-        if (options_.laws.empty() || !options_.laws[used_[place]] || deviation < 0.7 ||
-            std::abs(mean) > 0.5 * deviation || (deviation > 1.3 && options_.weights.extent(0) == 0)) {
+        if (!options_.laws[input] || deviation < 0.7 || std::abs(mean) > 0.5 * deviation ||
+            (deviation > 1.3 && options_.weights.extent(0) == 0)) {
             return std::nullopt;
         }
-        standard(at(place), n) =
-            map([&](double x) { return law.to_standard(x); }, drawn(n, at(used_[place])));
     }
-    return used_.size() == model.inputs.size() ? std::optional(std::pair{standard, drawn}) : std::nullopt;
+    TypicalPoints points{Matrix({laws_.size(), count}), draw(laws_, {count, options_.fit.seed})};
+    for (std::size_t input = 0; input < laws_.size(); ++input) {
+        points.standard(at(input), n) =
+            map([&](double x) { return laws_[input].to_standard(x); }, points.in_table(n, at(input)));
+    }
+    return points;
 }
 
 Matrix Prepared::points_at(const std::vector<std::size_t>& points) const {
-    Matrix some({points.size(), points_.extent(1)});
+    Matrix some({points.size(), table_.points.extent(1)});
     for (std::size_t place = 0; place < points.size(); ++place) {
-        some(at(place), i) = points_(at(groups_[points[place]][0]), i);
+        some(at(place), i) = table_.points(at(groups_[points[place]][0]), i);
     }
     return some;
-}
-
-double Prepared::norm_of(const VectorView& values) const {
-    Vector roots(values.shape());
-    std::ranges::generate(roots.values(),
-                          [&, row = std::size_t{0}]() mutable { return std::sqrt(weight(row++)); });
-    return norm(n, roots(n) * values(n)) / norm(roots);
 }
 
 Vector Prepared::merged(const VectorView& values, const std::vector<std::size_t>& points) const {
@@ -165,7 +151,7 @@ Rows Prepared::rows(const std::vector<std::size_t>& points) const {
     for (std::size_t place = 0; place < used_.size(); ++place) {
         rows.laws.push_back(laws_[place].standard());
         std::ranges::transform(points, &rows.points.array()(place, 0),
-                               [&, values = column(points_, used_[place])](std::size_t point) {
+                               [&, values = column(table_.points, used_[place])](std::size_t point) {
                                    return laws_[place].to_standard(values[groups_[point][0]]);
                                });
     }
@@ -174,6 +160,7 @@ Rows Prepared::rows(const std::vector<std::size_t>& points) const {
             rows.weights.data()[place] += std::max(weight(row), least_weight);
         });
     }
+    rows.judging = judging_weights(rows.weights);
     return rows;
 }
 
@@ -202,7 +189,7 @@ Basis Prepared::basis(const std::vector<Surrogate>& trains, const std::vector<st
                                     waves ? options_.degree.value_or(size - size % 2) + 1 : size, law);
             change = restating(natural, wanted, law);
         } else {
-            const auto distance = [&, values = column(points_, used_[input])](const auto& group) {
+            const auto distance = [&, values = column(table_.points, used_[input])](const auto& group) {
                 return std::abs(law.to_standard(values[group[0]]));
             };
             wanted = natural.held_beyond(

@@ -1,20 +1,22 @@
 // From a user's table to the rows of the default fit, and from its trains back to the user's units.
 #pragma once
 
-#include "low_rank.hpp"
-
-#include <eintrain/solvers/fit.hpp>
+#include "../model/checked_table.hpp"
+#include "surrogate.hpp"
 
 namespace eintrain::automatic {
 
-/// A law for an input that was given none: log-uniform if its values say so, and else uniform.
-Law likeliest_law(const VectorView& values, const std::vector<std::size_t>& rows, double low, double high);
+/// The same points in two forms.
+struct TypicalPoints {
+    Matrix standard; ///< (input, point), as `Rows` has them
+    Matrix in_table; ///< (point, input), in the table's units
+};
 
 class Prepared {
 public:
-    /// `varying` lists the inputs that take more than one value.
-    Prepared(const Points& points, const std::vector<Input>& inputs, const std::vector<std::size_t>& varying,
-             const ModelOptions& options);
+    Prepared(const detail::CheckedTable& table, const ModelOptions& options);
+
+    const detail::CheckedTable& checked() const { return table_; }
 
     /// How many different points there are. Equal ones are merged.
     std::size_t size() const { return groups_.size(); }
@@ -36,16 +38,11 @@ public:
     /// An earlier model's output in these variables; nothing if it has an input that is constant here.
     std::optional<Surrogate> surrogate(const Model& model, std::size_t output, double unit) const;
 
-    /// Points (input, point) that follow the laws, if the user gave them all and the rows cover them. The
-    /// first matrix has the standard variables of the rows' inputs, and the second is (point, input) as a
-    /// table.
-    std::optional<std::pair<Matrix, Matrix>> typical_points(const Model& model, std::size_t count) const;
+    /// Points that follow the laws, if the user gave them all and the rows cover them.
+    std::optional<TypicalPoints> typical_points(std::size_t count) const;
 
     /// Some of the points, as (point, input) in the table's units.
     Matrix points_at(const std::vector<std::size_t>& points) const;
-
-    /// The root of a column's weighted mean square.
-    double norm_of(const VectorView& values) const;
 
     /// A row's weight over the largest.
     double weight(std::size_t row) const {
@@ -53,7 +50,7 @@ public:
     }
 
 private:
-    const Points& points_;
+    const detail::CheckedTable& table_;
     const ModelOptions& options_;
     std::vector<std::size_t> used_; ///< the table's inputs that the rows have
     std::vector<Law> laws_;         ///< of their dictionaries, which may be wider than the inputs' own

@@ -8,8 +8,7 @@
 namespace eintrain::automatic {
 
 /// K = Π Σ joint(e) φ(e) φ(e) + Σ Σ alone(e) φ(e) φ(e) + diag(noise), over the coordinates and their
-/// functions. `joint` is ω⁻², and 1 for the constant. `alone` lets a coordinate's own effect exceed its
-/// interactions.
+/// functions. `joint` is ω⁻², and 1 for the constant. `alone` adds to a coordinate's own effect.
 struct ProductKernel {
     struct Mode {
         Matrix functions; ///< (function, row)

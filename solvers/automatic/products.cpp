@@ -23,7 +23,7 @@ Vector projections(const Grid& grid, const Vector& direction, const Vector& cent
 } // namespace
 
 Matrix Products::functions(std::size_t coordinate, const VectorView& values) const {
-    return Dictionary::orthonormal(factors[coordinate].extent(0), frame.coordinates[coordinate].law)(values);
+    return frame.coordinates[coordinate].dictionary(factors[coordinate].extent(0))(values);
 }
 
 /// The product (point, term) over some coordinates.

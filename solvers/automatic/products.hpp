@@ -25,6 +25,7 @@ struct Products {
     /// The values at points (input, point).
     Vector operator()(const Matrix& points) const;
 
+    /// The same before the link.
     Vector polynomial(const Matrix& points) const;
 
     /// The values (head, node, tail), at a small part of their cost as points.
@@ -32,27 +33,12 @@ struct Products {
 
 private:
     Matrix functions(std::size_t coordinate, const VectorView& values) const;
-    Matrix side(const Matrix& points, const std::vector<bool>& inputs) const;
-};
-
-/// How far off a fit expects to be, as a standard deviation. Held-out rows then say how far to believe it.
-struct Uncertainty {
-    std::function<Vector(const Matrix& points)> at;
-    Vector at_rows; ///< at each of the first rows, if it had not been seen
-};
-
-/// A route's result, with the errors that it would make on each row if it had not seen it.
-struct Candidate {
-    std::string route;
-    Products function;
-    Vector misses;
-    Uncertainty uncertainty;
-    double resolved = 1; ///< about the share of the misses that is the function's own error, and not noise
+    Matrix side(const Matrix& points, const std::vector<bool>& coordinates) const;
 };
 
 /// A weighted mean of functions.
 struct Blend {
-    std::vector<std::pair<double, const Products*>> parts;
+    std::vector<std::pair<double, std::shared_ptr<const Products>>> parts;
 
     Vector operator()(const Matrix& points) const;
     Tensor<double, 3> operator()(const Grid& grid) const;

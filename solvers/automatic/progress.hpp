@@ -21,13 +21,6 @@ public:
         return !interruption();
     }
 
-    /// The options for a named method that serves as a route.
-    FitOptions remaining() const {
-        FitOptions rest = options_;
-        rest.stop.seconds = std::max(0.0, rest.stop.seconds - clock_.seconds());
-        return rest;
-    }
-
     /// The least error so far, after each step.
     std::vector<double> history;
 

@@ -12,6 +12,7 @@ Rows Rows::first(std::size_t count) const {
     part.points(i, n) = points(i, kept);
     part.values(n) = values(kept);
     part.weights(n) = weights(kept);
+    part.judging = count < size() ? judging_weights(part.weights) : judging;
     return part;
 }
 
@@ -21,6 +22,26 @@ std::size_t Rows::levels(std::size_t position, std::size_t limit) const {
         seen.insert(points.array()(position, row));
     }
     return seen.size();
+}
+
+double Rows::rms(const Vector& x) const {
+    return weighted_norm(judging, x);
+}
+
+double Rows::merit(const Vector& misses) const {
+    constexpr double power = 0.7;
+    const double plain = rms(misses);
+    return std::isfinite(plain)
+               ? std::pow(double(judging(n) * sqrt(abs(misses(n)))), 2 * power) * std::pow(plain, 1 - power)
+               : plain;
+}
+
+double Rows::spread() const {
+    return norm(n, sqrt(judging(n)) * (values(n) - double(judging(m) * values(m))));
+}
+
+double Rows::evenness() const {
+    return std::min(1.0, 1.5 / (real(size()) * std::pow(norm(judging), 2)));
 }
 
 Vector tempered(const Vector& weights, double effective) {
@@ -36,32 +57,6 @@ Vector tempered(const Vector& weights, double effective) {
 
 Vector judging_weights(const Vector& weights) {
     return tempered(weights, std::min(real(weights.size()) / 5, 40.0));
-}
-
-double evenness_of(const Rows& rows) {
-    return std::min(1.0, 1.5 / (real(rows.size()) * std::pow(norm(judging_weights(rows.weights)), 2)));
-}
-
-double spread_of(const Rows& rows) {
-    const Vector weights = judging_weights(rows.weights);
-    return norm(n, sqrt(weights(n)) * (rows.values(n) - double(weights(m) * rows.values(m))));
-}
-
-double merit_of(const Vector& weights, const Vector& misses) {
-    const double root_mean_square = weighted_norm(weights, misses);
-    const double power = 0.7;
-    return std::isfinite(root_mean_square) ? std::pow(double(weights(n) * sqrt(abs(misses(n)))), 2 * power) *
-                                                 std::pow(root_mean_square, 1 - power)
-                                           : root_mean_square;
-}
-
-Vector leverages_of(const Matrix& design, const Cholesky& factor) {
-    Matrix whitened;
-    whitened(n, t) = design(t, n);
-    whitened = factor.whiten_rows(std::move(whitened));
-    Vector leverages;
-    leverages(n) = whitened(n, t) * whitened(n, t);
-    return leverages;
 }
 
 double weighted_norm(const Vector& weights, const Vector& x) {

@@ -1,7 +1,6 @@
 // The samples as the default fit sees them.
 #pragma once
 
-#include <eintrain/dsl/cholesky.hpp>
 #include <eintrain/dsl/functions.hpp>
 #include <eintrain/formats/dictionary.hpp>
 #include <eintrain/solvers/local_regression.hpp>
@@ -16,16 +15,29 @@ struct Rows {
     Matrix points;         ///< (input, row), in the standard variables
     Vector values;
     Vector weights;
+    Vector judging; ///< `judging_weights` of those
 
     std::size_t size() const { return values.size(); }
     std::size_t inputs() const { return laws.size(); }
-    VectorView input(std::size_t position) const { return column(transposed(points), position); }
 
     /// The first `count` rows, or all.
     Rows first(std::size_t count) const;
 
     /// How many values an input takes, counted up to `limit`.
     std::size_t levels(std::size_t position, std::size_t limit) const;
+
+    /// The root mean square of a number for each row. This and the next three use the judging weights.
+    double rms(const Vector& x) const;
+
+    /// The size of some misses that routes are compared by. It leans on the typical one, since a few rows
+    /// make up most of their squares, and a route that chose its terms on those rows seems to match them.
+    double merit(const Vector& misses) const;
+
+    /// The values' standard deviation.
+    double spread() const;
+
+    /// About the share of the rows that count.
+    double evenness() const;
 };
 
 /// The weights with their largest ones cut down until `effective` rows count, and scaled to a sum of 1.
@@ -35,21 +47,8 @@ Vector tempered(const Vector& weights, double effective);
 /// The weights that errors are compared with.
 Vector judging_weights(const Vector& weights);
 
-/// About the share of the rows that count under those weights.
-double evenness_of(const Rows& rows);
-
-/// The values' standard deviation under those weights.
-double spread_of(const Rows& rows);
-
 /// √(Σ weights · x²); infinite if that is not a number.
 double weighted_norm(const Vector& weights, const Vector& x);
-
-/// The size of some misses that routes are compared by. It leans on the typical one, since a few rows make up
-/// most of their squares, and a route that chose its terms on those rows seems to match them.
-double merit_of(const Vector& weights, const Vector& misses);
-
-/// xᵀ G⁻¹ x for each column x of a design, given the factor of G.
-Vector leverages_of(const Matrix& design, const Cholesky& factor);
 
 inline double real(std::size_t count) {
     return static_cast<double>(count);

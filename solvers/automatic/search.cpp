@@ -1,4 +1,5 @@
 #include "search.hpp"
+#include "low_rank.hpp"
 
 namespace eintrain::automatic {
 
@@ -25,7 +26,7 @@ Candidate tested_on(const Rows& rows, Candidate candidate) {
     points(i, n) = rows.points(i, rest);
     Vector misses({rows.size()});
     misses(range(n, 0, candidate.misses.size())) = candidate.misses(n);
-    misses(rest) = rows.values(rest) - candidate.function(points)(n);
+    misses(rest) = rows.values(rest) - (*candidate.function)(points)(n);
     candidate.misses = std::move(misses);
     return candidate;
 }
@@ -33,8 +34,8 @@ Candidate tested_on(const Rows& rows, Candidate candidate) {
 } // namespace
 
 bool Search::settled(const Rows& rows, const Candidate& candidate) {
-    return progress_.interruption() || weighted_norm(judging_weights(rows.weights), candidate.misses) <=
-                                           std::max(options_.good_enough, 1e-10 * spread_of(rows));
+    return progress_.interruption() ||
+           rows.rms(candidate.misses) <= std::max(options_.good_enough, 1e-10 * rows.spread());
 }
 
 /// Returns whether that has ended the search.
@@ -54,7 +55,8 @@ bool Search::try_sparse(const Rows& rows) {
             frame.link.bend = frame.link.bend_of_logarithm();
             SparseRoute logarithmic(std::move(frame));
             logarithmic.search(rows, few_terms, progress_);
-            if (error_of(logarithmic.candidate(), rows) < 0.5 * error_of(sparse_[0].candidate(), rows)) {
+            if (rows.merit(logarithmic.candidate().misses) <
+                0.5 * rows.merit(sparse_[0].candidate().misses)) {
                 sparse_[0] = std::move(logarithmic);
             }
         }
@@ -98,16 +100,16 @@ void Search::explore_kernels(const Rows& rows) {
     // Each stage goes on from the last, and all are candidates. Returns the error over that of the last.
     const auto stage = [&](std::size_t steps) {
         route.learn(rows, steps, progress_);
-        const double before = kernels_.empty() ? 0 : error_of(kernels_.back().candidate(), rows);
+        const double before = kernels_.empty() ? 0 : rows.merit(kernels_.back().candidate().misses);
         kernels_.push_back(route);
-        return error_of(route.candidate(), rows) / before;
+        return rows.merit(route.candidate().misses) / before;
     };
     route.free_degrees();
     stage(8);
     if (settled(rows, route.candidate())) {
         return;
     }
-    if (route.candidate().resolved > 0.5 && error_of(route.candidate(), rows) > 0.02 * spread_of(rows)) {
+    if (route.candidate().resolved > 0.5 && rows.merit(route.candidate().misses) > 0.02 * rows.spread()) {
         KernelRoute noisy = route;
         noisy.assume_noise();
         noisy.learn(rows, 6, progress_);
@@ -139,22 +141,20 @@ std::vector<Candidate> Search::candidates(const Rows& rows) {
     std::vector<Candidate> found;
     if (!done) {
         const Rows some = rows.first(rows_to_learn);
-        const bool exploring = kernels_.empty();
         if (some.size() > rows_learned_) {
-            exploring ? explore_kernels(some) : continue_kernels(some);
+            kernels_.empty() ? explore_kernels(some) : continue_kernels(some);
             rows_learned_ = some.size();
         }
 
         std::ranges::transform(kernels_, std::back_inserter(found), &KernelRoute::candidate);
-        const std::vector<double> shares = blend_shares(found, judging_weights(some.weights));
+        const std::vector<double> shares = blend_shares(found, some);
         const std::size_t best = std::ranges::max_element(shares) - shares.begin();
         const Frame frame = kernels_[best].frame_without_idle_inputs();
         const bool has_ridges = frame.coordinates.size() > rows.inputs();
         const auto idle =
             static_cast<std::size_t>(std::ranges::count(frame.coordinates, true, &Coordinate::idle));
-        // The sparse route gets further in that frame where the kernel is short of rows or digits, or has
-        // cleared the way.
-        const bool precise = error_of(found[best], some) < 1e-5 * spread_of(some);
+        // The sparse route gains by that frame if the kernel lacks rows or digits, or found idle inputs.
+        const bool precise = some.merit(found[best].misses) < 1e-5 * some.spread();
         const bool promising =
             rows.size() > rows_to_solve || (!has_ridges && (precise || idle > 10 + rows.inputs() / 2));
         if (promising && sparse_.size() == 1 && !progress_.interruption()) {
@@ -185,7 +185,11 @@ Judged Search::fit(const Rows& rows, const std::optional<Judged>& earlier) {
         low_rank_is_hopeless_ = false;
         if (count > rows_seen_ && !(rows_seen_ > 0 && progress_.interruption())) {
             const Rows some = rows.first(count);
-            count <= rows_to_explore ? void(candidates(some)) : void(fit(some));
+            if (count <= rows_to_explore) {
+                candidates(some);
+            } else {
+                fit(some);
+            }
             rows_seen_ = count;
         }
     }
@@ -217,7 +221,7 @@ Judged Search::fit(const Rows& rows, const std::optional<Judged>& earlier) {
     if (!low_rank_is_hopeless_ && (!low_rank_ || (many_more && rows.size() <= 10 * rows_to_solve))) {
         keep_better(refined(blend, true, blend.error));
         // A product with heavy tails defeats the other routes, and their train is then a poor start.
-        if (blend.error > 0.03 * spread_of(rows) && rows.size() <= 6 * rows_to_explore) {
+        if (blend.error > 0.03 * rows.spread() && rows.size() <= 6 * rows_to_explore) {
             keep_better(product_fit(rows, blend, order_, options_.bounds, progress_));
         }
         low_rank_is_hopeless_ =
@@ -228,7 +232,7 @@ Judged Search::fit(const Rows& rows, const std::optional<Judged>& earlier) {
     }
     // On few rows, or few heavy ones, its leave-one-out errors are the more hopeful ones.
     if (low_rank_ &&
-        low_rank_->merit < (rows.size() > rows_to_solve ? 1 : 0.6 * evenness_of(rows)) * blend.merit) {
+        low_rank_->merit < (rows.size() > rows_to_solve ? 1 : 0.6 * rows.evenness()) * blend.merit) {
         return *low_rank_;
     }
     low_rank_.reset();

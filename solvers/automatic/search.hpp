@@ -24,7 +24,6 @@ private:
     bool try_sparse(const Rows& rows);
     void explore_kernels(const Rows& rows);
     void continue_kernels(const Rows& rows);
-
     bool settled(const Rows& rows, const Candidate& candidate);
 
     SearchOptions options_;

@@ -1,11 +1,20 @@
 #include "sparse_route.hpp"
 #include "subset.hpp"
 
-#include <eintrain/dsl/cholesky.hpp>
-
 namespace eintrain::automatic {
 
 using namespace indices;
+
+namespace {
+
+/// Of the judging weights, scaled to a mean of 1.
+Vector roots_of(const Rows& rows) {
+    Vector roots;
+    roots(n) = sqrt(rows.judging(n) / (sum(m, rows.judging(m)) / real(rows.size())));
+    return roots;
+}
+
+} // namespace
 
 /// Least squares on some terms.
 struct SparseRoute::Fit {
@@ -21,12 +30,13 @@ struct SparseRoute::Fit {
 class SparseRoute::Search {
 public:
     Search(const Frame& frame, const Rows& rows)
-        : frame_(frame), rows_(rows), columns_(frame, rows, judging_weights(rows.weights)),
-          evenness_(evenness_of(rows)) {
+        : frame_(frame), rows_(rows), columns_(frame, rows.points, roots_of(rows)),
+          evenness_(rows.evenness()) {
+        targets_(n) = columns_.roots()(n) * frame.targets(rows)(n);
         // The values are rounded, and so are the sums.
         Vector rounding;
         rounding(n) = columns_.roots()(n) * 4e-16 * abs(rows.values(n)) * exp(frame.log_slopes(rows)(n));
-        floor_ = std::pow(norm(rounding) + 4e-15 * norm(columns_.targets()) + 1e-100, 2);
+        floor_ = std::pow(norm(rounding) + 4e-15 * norm(targets_) + 1e-100, 2);
     }
 
     bool is_exact(const Fit& fit) const { return fit.squares <= floor_; }
@@ -44,13 +54,13 @@ public:
             return std::nullopt;
         }
         const std::size_t count = terms.size();
-        Fit fit{std::move(terms), std::move(gram), Vector({count}), columns_.targets()};
+        Fit fit{std::move(terms), std::move(gram), Vector({count}), targets_};
         // The Gram matrix squares the condition number, so each solve is a correction to the true residual.
         for (int round = 0; round < 5; ++round) {
             Vector descent({fit.terms.size()});
             columns_.in_runs(fit.terms, [&](const Matrix& design, std::size_t first) {
                 const auto part = range(n, first, first + design.extent(1));
-                fit.residual(part) = columns_.targets()(part) - fit.coefficients(t) * design(t, n);
+                fit.residual(part) = targets_(part) - fit.coefficients(t) * design(t, n);
                 descent(t) += design(t, n) * fit.residual(part);
             });
             fit.squares = fit.residual(n) * fit.residual(n);
@@ -61,7 +71,7 @@ public:
             fit.coefficients(t) += correction(t);
         }
         // A term that only just paid its price may have been chosen by chance.
-        const double spare = std::max(real(rows_.size()) - real(fit.terms.size()), 0.1);
+        const double spare = spare_rows(count);
         const Prices prices(fit.terms, frame_.coordinates.size());
         const Vector variances = factor.inverse_diagonal();
         std::vector<double> term_prices(fit.terms.size());
@@ -150,42 +160,32 @@ public:
                 function.factors[coordinate].array()(degree, place) = 1;
             }
         }
-        const auto factor = std::make_shared<const Cholesky>(fit.gram);
         const Vector& roots = columns_.roots();
-        Vector spare;
-        spare(n) = map([](double leverage) { return std::max(1 - leverage, 1e-3); },
-                       columns_.leverages(fit.terms, *factor)(n));
+        const double noise = fit.optimism * std::sqrt(std::max(fit.squares, floor_) / spare_rows(count));
+        LeaveOneOut left_out =
+            leave_one_out([frame = frame_, terms = fit.terms](
+                              const Matrix& points, const Vector& scales,
+                              const RunWork& work) { Columns(frame, points, scales).in_runs(terms, work); },
+                          Cholesky(fit.gram), rows_.points, roots, noise);
         Vector unseen;
-        unseen(n) = fit.optimism * fit.residual(n) / (roots(n) * spare(n));
+        unseen(n) = fit.optimism * fit.residual(n) / (roots(n) * left_out.spare(n));
         function.error = norm(unseen) / std::sqrt(real(rows_.size()));
-        unseen(n) = columns_.targets()(n) / roots(n) - unseen(n);
-        Vector misses;
-        misses(n) = rows_.values(n) - frame_.values(unseen, function.error)(n);
-
-        const double noise = fit.optimism * std::sqrt(std::max(fit.squares, floor_) /
-                                                      std::max(real(rows_.size()) - real(count), 0.1));
-        const double typical_weight = sum(n, pow(roots(n), 4)) / real(rows_.size());
-        Vector spreads;
-        spreads(n) = noise / (roots(n) * sqrt(spare(n)));
-        const Uncertainty uncertainty{
-            [=, terms = fit.terms,
-             function = std::make_shared<const Products>(function)](const Matrix& points) {
-                const Vector ones({points.extent(1)}, 1.0);
-                Vector deviations;
-                deviations(n) =
-                    noise * sqrt(1 / typical_weight + Columns(function->frame, {{}, points, ones, ones}, ones)
-                                                          .leverages(terms, *factor)(n));
-                return function->frame.deviations(function->polynomial(points), deviations, function->error);
-            },
-            frame_.deviations(unseen, spreads, function.error)};
-        return {frame_.link.bend == 0 ? "sparse" : "warped sparse", std::move(function), std::move(misses),
-                uncertainty, std::sqrt(real(count) / real(rows_.size()))};
+        unseen(n) = targets_(n) / roots(n) - unseen(n);
+        return {frame_.link.bend == 0 ? "sparse" : "warped sparse",
+                std::move(function),
+                rows_,
+                unseen,
+                std::move(left_out.uncertainty),
+                std::sqrt(real(count) / real(rows_.size()))};
     }
 
 private:
+    double spare_rows(std::size_t terms) const { return std::max(real(rows_.size()) - real(terms), 0.1); }
+
     const Frame& frame_;
     const Rows& rows_;
     Columns columns_;
+    Vector targets_;  ///< times the roots
     double evenness_; ///< with few heavy rows, chance has less to fit
     double floor_;
 };
@@ -235,7 +235,9 @@ void SparseRoute::search(const Rows& rows, std::size_t most, Progress& progress)
         if (next) {
             now = std::move(next);
         }
-        best = now->risk < best.risk ? *now : best;
+        if (now->risk < best.risk) {
+            best = *now;
+        }
         if (progress.interruption()) {
             break;
         }
@@ -248,9 +250,7 @@ void SparseRoute::search(const Rows& rows, std::size_t most, Progress& progress)
     finished_ = now->terms.size() < most;
     terms_ = best.terms;
     candidate_ = search.conclude(best);
-    const Vector judging = judging_weights(rows.weights);
-    progress.step(weighted_norm(judging, candidate_->misses) /
-                  (weighted_norm(judging, rows.values) + 1e-300));
+    progress.step(rows.rms(candidate_->misses) / (rows.rms(rows.values) + 1e-300));
 }
 
 } // namespace eintrain::automatic

@@ -1,7 +1,7 @@
 // The sparse route: a polynomial of few terms, by stepwise regression among products of any inputs.
 #pragma once
 
-#include "products.hpp"
+#include "candidate.hpp"
 #include "progress.hpp"
 #include "terms.hpp"
 
@@ -27,7 +27,6 @@ private:
     class Search;
 
     Frame frame_;
-
     std::vector<Term> terms_{{}};
     bool exact_ = false;
     bool finished_ = false;

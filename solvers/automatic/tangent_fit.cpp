@@ -1,8 +1,5 @@
 #include "tangent_fit.hpp"
 
-#include <eintrain/dsl/cholesky.hpp>
-#include <eintrain/formats/algebra.hpp>
-
 namespace eintrain::automatic {
 
 using namespace indices;
@@ -14,7 +11,7 @@ struct TangentFit::Normal {
 
 TangentFit::TangentFit(const Rows& rows, Surrogate start, double error, std::size_t max_size)
     : rows_(rows), fit_(std::move(start)), max_size_(max_size), noise_(error * error) {
-    roots_(n) = sqrt(real(rows.size()) * judging_weights(rows.weights)(n));
+    roots_(n) = sqrt(real(rows.size()) * rows.judging(n));
     residual_ = residual_of(fit_.train);
 }
 
@@ -72,34 +69,15 @@ bool TangentFit::step() {
 
 Judged TangentFit::judged() const {
     const auto space = std::make_shared<const TangentSpace>(tangent());
-    const auto factor = std::make_shared<const Cholesky>(normal_equations(*space).gram);
-    if (!factor->definite()) {
+    Cholesky factor(normal_equations(*space).gram);
+    if (!factor.definite()) {
         return {fit_, std::numeric_limits<double>::infinity(), std::numeric_limits<double>::infinity()};
     }
-    const auto leverages = [space, factor](const Matrix& points, const Vector& roots) {
-        Vector all(roots.shape());
-        space->in_runs(points, roots, [&](const Matrix& jacobian, std::size_t first) {
-            all(range(n, first, first + jacobian.extent(1))) = leverages_of(jacobian, *factor)(n);
-        });
-        return all;
-    };
-    Vector spare;
-    spare(n) =
-        map([](double leverage) { return std::max(1 - leverage, 1e-3); }, leverages(rows_.points, roots_)(n));
+    LeaveOneOut left_out = leave_one_out(std::bind_front(&TangentSpace::in_runs, space), std::move(factor),
+                                         rows_.points, roots_, std::sqrt(noise_));
     Vector misses;
-    misses(n) = residual_(n) / (roots_(n) * spare(n));
-    const Vector weights = judging_weights(rows_.weights);
-    Judged result{fit_, weighted_norm(weights, misses), merit_of(weights, misses), "low rank"};
-    result.uncertainty.at_rows(n) = sqrt(noise_ / spare(n)) / roots_(n);
-    result.uncertainty.at = [leverages, noise = noise_,
-                             typical_weight = double(sum(n, pow(roots_(n), 4))) /
-                                              real(rows_.size())](const Matrix& points) {
-        Vector deviations;
-        deviations(n) =
-            sqrt(noise * (1 / typical_weight + leverages(points, Vector({points.extent(1)}, 1.0))(n)));
-        return deviations;
-    };
-    return result;
+    misses(n) = residual_(n) / (roots_(n) * left_out.spare(n));
+    return {fit_, rows_.rms(misses), rows_.merit(misses), "low rank", std::move(left_out.uncertainty)};
 }
 
 TensorTrain TangentFit::widened(std::size_t max_rank) const {

@@ -2,7 +2,6 @@
 // Near the limit of what the rows can tell, it converges in tens of steps where ALS takes thousands.
 #pragma once
 
-#include "low_rank.hpp"
 #include "tangent_space.hpp"
 
 #include <eintrain/solvers/stopping.hpp>

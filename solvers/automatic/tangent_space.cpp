@@ -29,7 +29,7 @@ Core prior_variances(const Core& centre, double resolution) {
     shares(l, r) = centre(l, e, r) * centre(l, e, r) * trust(e) / degrees(e) / double(sum(e, trust(e)));
     Core variances;
     variances(l, e, r) = 0.5 * centre(l, e, r) * centre(l, e, r) +
-                         (1 - 0.5) * (shares(l, r) + 0.01 / real(lefts * rights)) * hoped(e);
+                         0.5 * (shares(l, r) + 0.01 / real(lefts * rights)) * hoped(e);
     return variances;
 }
 
@@ -51,24 +51,6 @@ std::vector<bool> gauge_rows(Core left) {
 }
 
 } // namespace
-
-std::size_t degrees_of_freedom(const TensorTrain& train) {
-    std::size_t count = train.parameters();
-    for (const std::size_t rank : train.ranks()) {
-        count -= std::min(count, rank * rank);
-    }
-    return count;
-}
-
-TensorTrain resized(const TensorTrain& train, const std::vector<std::size_t>& sizes) {
-    std::vector<Core> cores;
-    for (std::size_t site = 0; site < train.order(); ++site) {
-        const auto shared = range(e, 0, std::min(sizes[site], train.dimension(site)));
-        cores.emplace_back(Core({train.rank(site), sizes[site], train.rank(site + 1)}))(l, shared, r) =
-            train.core(site)(l, shared, r);
-    }
-    return TensorTrain(std::move(cores));
-}
 
 TangentSpace::TangentSpace(const Rows& rows, const Surrogate& fit, double noise, std::size_t max_size)
     : inputs(fit.inputs), resolution(noise / real(rows.size())) {
@@ -103,30 +85,32 @@ TangentSpace::TangentSpace(const Rows& rows, const Surrogate& fit, double noise,
     precisions(s) = VectorView(free_precisions)(s);
 }
 
-void TangentSpace::in_runs(const Matrix& points, const Vector& roots,
-                           const std::function<void(const Matrix&, std::size_t)>& work) const {
+auto TangentSpace::stacks_at(const Matrix& points, std::size_t first, std::size_t count) const -> Stacks {
+    std::vector<Matrix> functions(sites.size());
+    std::vector<Matrix> rights(sites.size());
+    rights.back() = Matrix({1, count}, 1.0);
+    for (std::size_t site = sites.size(); site-- > 0;) {
+        functions[site] = dictionaries[site](column(transposed(points), inputs[site], first, count));
+        if (site > 0) {
+            rights[site - 1](l, n) = sites[site].right(l, e, r) * functions[site](e, n) * rights[site](r, n);
+        }
+    }
+    return {std::move(functions), std::move(rights)};
+}
+
+void TangentSpace::in_runs(const Matrix& points, const Vector& roots, const RunWork& work) const {
     constexpr std::size_t length = 768;
-    const std::size_t order = sites.size();
-    std::vector<Matrix> functions(order);
-    std::vector<Matrix> rights(order);
     Matrix jacobian;
     Matrix block;
     for (std::size_t first = 0; first < roots.size(); first += length) {
         const std::size_t count = std::min(length, roots.size() - first);
-        rights.back() = Matrix({1, count}, 1.0);
-        for (std::size_t site = order; site-- > 0;) {
-            functions[site] = dictionaries[site](column(transposed(points), inputs[site], first, count));
-            if (site > 0) {
-                rights[site - 1](l, n) =
-                    sites[site].right(l, e, r) * functions[site](e, n) * rights[site](r, n);
-            }
-        }
+        const auto [functions, rights] = stacks_at(points, first, count);
         if (jacobian.extent(1) != count) {
             jacobian = Matrix({entries.size(), count});
         }
         Matrix left({1, count});
         left(at(0), n) = roots(range(n, first, first + count));
-        for (std::size_t site = 0, row = 0; site < order; ++site) {
+        for (std::size_t site = 0, row = 0; site < sites.size(); ++site) {
             block(l * e * r, n) = left(l, n) * functions[site](e, n) * rights[site](r, n);
             for (const std::size_t entry : sites[site].free) {
                 jacobian(at(row++), n) = block(at(entry), n);
@@ -177,15 +161,7 @@ TensorTrain TangentSpace::moved(const Vector& step, double length) const {
 TensorTrain TangentSpace::widened(const Rows& rows, const Vector& roots, const Vector& residual,
                                   std::size_t max_rank) const {
     const std::size_t order = sites.size();
-    std::vector<Matrix> functions(order);
-    std::vector<Matrix> rights(order);
-    rights.back() = Matrix({1, rows.size()}, 1.0);
-    for (std::size_t site = order; site-- > 0;) {
-        functions[site] = dictionaries[site](rows.input(inputs[site]));
-        if (site > 0) {
-            rights[site - 1](l, n) = sites[site].right(l, e, r) * functions[site](e, n) * rights[site](r, n);
-        }
-    }
+    const auto [functions, rights] = stacks_at(rows.points, 0, rows.size());
     // The residual's gradient on two sites, outside the tangent space, with high degrees held back.
     struct Direction {
         Matrix before;
@@ -194,7 +170,7 @@ TensorTrain TangentSpace::widened(const Rows& rows, const Vector& roots, const V
     };
     std::vector<Direction> directions;
     const auto held_back = [&](std::size_t site) {
-        Vector shares({functions[site].extent(0)});
+        Vector shares({dictionaries[site].size()});
         std::ranges::generate(shares.values(), [share = 1.0]() mutable { return share *= 0.5; });
         return shares;
     };

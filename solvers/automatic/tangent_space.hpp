@@ -1,7 +1,7 @@
 // The tangent space of a train, with a prior on its unknowns that the train's own entries suggest.
 #pragma once
 
-#include "distil.hpp"
+#include "surrogate.hpp"
 
 namespace eintrain::automatic {
 
@@ -9,9 +9,8 @@ struct TangentSpace {
     /// Each dictionary gets two more functions, up to `max_size`. `noise` is the variance of a row.
     TangentSpace(const Rows& rows, const Surrogate& fit, double noise, std::size_t max_size);
 
-    /// Calls `work(jacobian(unknown, point), first)` on runs of points, each scaled by its root.
-    void in_runs(const Matrix& points, const Vector& roots,
-                 const std::function<void(const Matrix&, std::size_t)>& work) const;
+    /// The Jacobian, as a `DesignAt`.
+    void in_runs(const Matrix& points, const Vector& roots, const RunWork& work) const;
 
     /// The train after a step in the unknowns, without the ranks and degrees that the rows cannot resolve.
     TensorTrain moved(const Vector& step, double length) const;
@@ -35,12 +34,14 @@ struct TangentSpace {
     std::vector<Dictionary> dictionaries;
     Vector entries;    ///< the unknowns' present values
     Vector precisions; ///< of their prior, times the noise
+
+private:
+    /// For each site: its functions (function, point), and the train to its right (bond, point).
+    struct Stacks {
+        std::vector<Matrix> functions;
+        std::vector<Matrix> rights;
+    };
+    Stacks stacks_at(const Matrix& points, std::size_t first, std::size_t count) const;
 };
-
-/// The dimension of the trains of these ranks.
-std::size_t degrees_of_freedom(const TensorTrain& train);
-
-/// The same function with other dictionary sizes, cut or padded with zeros.
-TensorTrain resized(const TensorTrain& train, const std::vector<std::size_t>& sizes);
 
 } // namespace eintrain::automatic

@@ -86,13 +86,12 @@ double Prices::operator()(const Term& term) const {
     return 1 + std::log1p(std::exp(closed ? std::min(price, 2.5) : price));
 }
 
-Columns::Columns(const Frame& frame, const Rows& rows, const Vector& weights)
-    : coordinates_(frame.coordinates), positions_({coordinates_.size(), rows.size()}) {
+Columns::Columns(const Frame& frame, const Matrix& points, Vector roots)
+    : coordinates_(frame.coordinates), positions_({coordinates_.size(), roots.size()}),
+      roots_(std::move(roots)) {
     for (std::size_t own = 0; own < coordinates_.size(); ++own) {
-        positions_(at(own), n) = frame.coordinate(own, rows.points)(n);
+        positions_(at(own), n) = frame.coordinate(own, points)(n);
     }
-    roots_(n) = sqrt(weights(n) / (sum(m, weights(m)) / real(rows.size())));
-    targets_(n) = roots_(n) * frame.targets(rows)(n);
 }
 
 template <class T>
@@ -101,8 +100,8 @@ void Columns::fill(const std::vector<Term>& terms, std::size_t first, std::size_
     std::vector<Tensor<T, 2>> functions(coordinates_.size());
     const std::vector<std::size_t> sizes = sizes_for(terms, coordinates_.size());
     for (std::size_t own = 0; own < sizes.size(); ++own) {
-        functions[own](e, n) = Dictionary::orthonormal(sizes[own], coordinates_[own].law)(
-            column(transposed(positions_), own, first, count))(e, n);
+        functions[own](e, n) =
+            coordinates_[own].dictionary(sizes[own])(column(transposed(positions_), own, first, count))(e, n);
     }
     if (design.shape() != std::array{terms.size(), count}) {
         design = Tensor<T, 2>({terms.size(), count});
@@ -115,21 +114,12 @@ void Columns::fill(const std::vector<Term>& terms, std::size_t first, std::size_
     }
 }
 
-void Columns::in_runs(const std::vector<Term>& terms,
-                      const std::function<void(const Matrix&, std::size_t)>& work) const {
+void Columns::in_runs(const std::vector<Term>& terms, const RunWork& work) const {
     Matrix design;
     for (std::size_t first = 0, length = run_length(terms.size()); first < roots_.size(); first += length) {
         fill(terms, first, std::min(length, roots_.size() - first), design);
         work(design, first);
     }
-}
-
-Vector Columns::leverages(const std::vector<Term>& terms, const Cholesky& factor) const {
-    Vector all(roots_.shape());
-    in_runs(terms, [&](const Matrix& design, std::size_t first) {
-        all(range(n, first, first + design.extent(1))) = leverages_of(design, factor)(n);
-    });
-    return all;
 }
 
 std::vector<Term> Columns::promising(const std::vector<Term>& stems, const std::vector<Term>& active,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frame.hpp"
+#include "uncertainty.hpp"
 
 #include <set>
 
@@ -37,23 +38,16 @@ private:
     double of_constant_ = 0;
 };
 
-/// The terms' values at the rows, times the roots of the weights.
+/// The terms' values at points (input, point), times the roots of the weights.
 class Columns {
 public:
-    Columns(const Frame& frame, const Rows& rows, const Vector& weights);
+    Columns(const Frame& frame, const Matrix& points, Vector roots);
 
-    const Vector& targets() const { return targets_; }
     const Vector& roots() const { return roots_; }
 
-    /// Calls `work(design(term, row), first)` on runs of rows.
-    void in_runs(const std::vector<Term>& terms,
-                 const std::function<void(const Matrix&, std::size_t)>& work) const;
+    void in_runs(const std::vector<Term>& terms, const RunWork& work) const;
 
-    /// At each row, given the factor of the terms' Gram matrix.
-    Vector leverages(const std::vector<Term>& terms, const Cholesky& factor) const;
-
-    /// The `count` inactive terms, each a stem times one more factor, that best match a residual for their
-    /// price.
+    /// The `count` new terms, each a stem times a factor, that best match a residual for their price.
     std::vector<Term> promising(const std::vector<Term>& stems, const std::vector<Term>& active,
                                 std::size_t least_degree, const Vector& residual, std::size_t count) const;
 
@@ -65,7 +59,6 @@ private:
     std::vector<Coordinate> coordinates_;
     Matrix positions_; ///< (coordinate, row)
     Vector roots_;
-    Vector targets_;
 };
 
 /// The dictionary sizes that these terms need.

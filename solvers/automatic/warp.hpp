@@ -7,8 +7,7 @@
 namespace eintrain::automatic {
 
 /// A Box-Cox power of the distance from a pole outside [low, high]. The distances of the two ends have the
-/// ratio exp(2 · bend). At power 0 it is a logarithm, and maps the range onto [−1, 1]; at bend 0 it is
-/// linear.
+/// ratio exp(2 · bend). At power 0 it is a logarithm onto [−1, 1]; at bend 0 it is linear.
 struct Warp {
     double low = -1;
     double high = 1;

@@ -177,11 +177,10 @@ Design optimal_design(const std::vector<Law>& laws, std::size_t degree, const Dr
     }
     Design design{draw(laws, draws)};
     Engine engine(draws.seed + 1);
-    // The degree that each point has left for the inputs to come. Stars and bars make all terms equally
-    // likely.
+    // The degree that each point has left. Stars and bars make all terms equally likely.
     std::vector<std::size_t> left(draws.count, degree);
-    Matrix sums(
-        {degree + 1, draws.count}); // of the squared terms of each total degree, over their count so far
+    // The squared terms of each total degree, summed and divided by their count so far.
+    Matrix sums({degree + 1, draws.count});
     sums(at(0), n) += 1;
     for (std::size_t input = 0; input < laws.size(); ++input) {
         LineSampler line(laws[input], Dictionary::orthonormal(degree + 1, laws[input]));

@@ -39,11 +39,9 @@ Distribution::Distribution(const Model& model, const Draws& draws) : outputs_(mo
 }
 
 Tensor<double, 1> Distribution::values(std::size_t output) const {
-    if (output >= outputs_.size()) {
-        detail::fail("there is no output {} in a model of {}", output, outputs_.size());
-    }
+    const Output& chosen = detail::output_at(outputs_, output);
     Tensor<double, 1> all;
-    all(n) = VectorView(outputs_[output].coefficients)(t) * trains_[outputs_[output].basis](t, n);
+    all(n) = VectorView(chosen.coefficients)(t) * trains_[chosen.basis](t, n);
     return all;
 }
 

@@ -8,9 +8,8 @@ Tensor<double, 3> gradients(const Model& model, const Points& points) {
     constexpr std::size_t chunk = 240;
     detail::check_points(model, points);
     Tensor<double, 3> all({points.extent(0), model.outputs.size(), model.inputs.size()});
-    for (std::size_t place = 0; place < model.bases.size(); ++place) {
-        const Basis& basis = model.bases[place];
-        const Matrix mixing = detail::mixing(model, place);
+    for (const detail::OutputGroup& group : detail::output_groups(model)) {
+        const Basis& basis = model.bases[group.basis];
         const std::size_t order = basis.inputs.size();
         std::vector<Matrix> functions(order);
         std::vector<Matrix> slopes(order);
@@ -18,9 +17,9 @@ Tensor<double, 3> gradients(const Model& model, const Points& points) {
         for (std::size_t first = 0; first < points.extent(0); first += chunk) {
             const std::size_t count = std::min(chunk, points.extent(0) - first);
             for (std::size_t mode = 0; mode < order; ++mode) {
-                functions[mode] = basis.dictionaries[mode](column(points, basis.inputs[mode], first, count));
-                slopes[mode] =
-                    basis.dictionaries[mode].derivatives(column(points, basis.inputs[mode], first, count));
+                const VectorView values = column(points, basis.inputs[mode], first, count);
+                functions[mode] = basis.dictionaries[mode](values);
+                slopes[mode] = basis.dictionaries[mode].derivatives(values);
             }
             Tensor<double, 3> own({order, basis.trains.size(), count});
             const auto differentiate = [&](std::size_t train, const auto& cores) {
@@ -39,8 +38,8 @@ Tensor<double, 3> gradients(const Model& model, const Points& points) {
                 std::visit([&](const auto& cores) { differentiate(train, cores); }, basis.trains[train]);
             }
             for (std::size_t mode = 0; mode < order; ++mode) {
-                all(range(n, first, first + count), o, at(basis.inputs[mode])) +=
-                    mixing(o, t) * own(at(mode), t, n);
+                all(range(n, first, first + count), range(o, group.first, group.end),
+                    at(basis.inputs[mode])) = group.mixing(o, t) * own(at(mode), t, n);
             }
         }
     }

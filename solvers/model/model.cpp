@@ -113,63 +113,45 @@ void Model::check() const {
 Tensor<double, 2> Model::predict(const Points& points) const {
     detail::check_points(*this, points);
     Tensor<double, 2> values({points.extent(0), outputs.size()});
-    for (std::size_t basis = 0; basis < bases.size(); ++basis) {
-        const Tensor<double, 2> trains = bases[basis](points);
-        if (bases.size() == 1) {
-            values(n, o) = detail::mixing(*this, basis)(o, t) * trains(t, n);
-        }
-        for (std::size_t output = 0; output < outputs.size() && bases.size() > 1; ++output) {
-            if (outputs[output].basis == basis) {
-                values(n, at(output)) = VectorView(outputs[output].coefficients)(t) * trains(t, n);
-            }
-        }
+    for (const auto& [basis, first, end, mixing] : detail::output_groups(*this)) {
+        values(n, range(o, first, end)) = mixing(o, t) * bases[basis](points)(t, n);
     }
     return values;
 }
 
 double Model::operator()(std::span<const double> point, std::size_t output) const {
-    if (output >= outputs.size()) {
-        detail::fail("there is no output {} in a model of {}", output, outputs.size());
-    }
+    const Output& chosen = detail::output_at(outputs, output);
     detail::check_points(*this, Points(point.data(), {1, point.size()}));
-    const Basis& basis = bases.at(outputs[output].basis);
+    const Basis& basis = bases.at(chosen.basis);
     double value = 0;
     for (std::size_t train = 0; train < basis.trains.size(); ++train) {
         value +=
-            outputs[output].coefficients.at(train) *
+            chosen.coefficients.at(train) *
             std::visit([&](const auto& cores) { return value_at(cores, basis, point); }, basis.trains[train]);
     }
     return value;
 }
 
-Tensor<double, 1> Model::remoteness(const Points& points, std::size_t basis) const {
-    // The root of the leverage that a point would have in a quadratic fit to each input.
-    Tensor<double, 1> leverage({points.extent(0)});
-    const std::vector<std::size_t>& used = bases.at(basis).inputs;
-    for (const std::size_t input : used) {
-        const Law& law = inputs.at(input).law;
-        const Dictionary quadratic = Dictionary::orthonormal(3, law);
-        const Tensor<double, 2> functions =
-            (law.bounded() ? quadratic.held_beyond(1e6) : quadratic)(column(points, input));
-        leverage(n) += functions(e, n) * functions(e, n);
-    }
-    leverage(n) = sqrt(leverage(n) / static_cast<double>(3 * used.size()));
-    return leverage;
+Tensor<double, 2> Model::half_widths(const Points& points) const {
+    return half_widths(points, predict(points));
 }
 
-Tensor<double, 2> Model::half_widths(const Points& points) const {
-    Tensor<double, 2> widths = predict(points);
-    Tensor<double, 1> remote;
-    for (std::size_t place = 0; place < outputs.size(); ++place) {
-        const Output& output = outputs[place];
-        if (!output.fit.interval) {
-            detail::fail("the error of output {} is unknown, so it has no intervals", place + 1);
+Tensor<double, 2> Model::half_widths(const Points& points, const MatrixView& predictions) const {
+    detail::check_points(*this, points);
+    Tensor<double, 2> widths({points.extent(0), outputs.size()});
+    if (predictions.shape() != widths.shape()) {
+        detail::fail("there are {} points and {} outputs, but {} × {} predictions", widths.extent(0),
+                     widths.extent(1), predictions.extent(0), predictions.extent(1));
+    }
+    for (const detail::OutputGroup& group : detail::output_groups(*this)) {
+        const Tensor<double, 1> remote = detail::remoteness(inputs, bases[group.basis], points);
+        for (std::size_t place = group.first; place < group.end; ++place) {
+            if (!outputs[place].fit.interval) {
+                detail::fail("the error of output {} is unknown, so it has no intervals", place + 1);
+            }
+            const auto [width, growth, floor] = *outputs[place].fit.interval;
+            widths(n, at(place)) = width * pow(floor + abs(predictions(n, at(place))), growth) * remote(n);
         }
-        if (place == 0 || output.basis != outputs[place - 1].basis) {
-            remote = remoteness(points, output.basis);
-        }
-        const auto [width, growth, floor] = *output.fit.interval;
-        widths(n, at(place)) = width * pow(floor + abs(widths(n, at(place))), growth) * remote(n);
     }
     return widths;
 }
@@ -198,14 +180,42 @@ void detail::check_points(const Model& model, const Points& points) {
     }
 }
 
-Tensor<double, 2> detail::mixing(const Model& model, std::size_t basis) {
-    Tensor<double, 2> matrix({model.outputs.size(), model.bases.at(basis).trains.size()});
-    for (std::size_t output = 0; output < model.outputs.size(); ++output) {
-        if (model.outputs[output].basis == basis) {
-            matrix(at(output), t) = VectorView(model.outputs[output].coefficients)(t);
-        }
+const Output& detail::output_at(const std::vector<Output>& outputs, std::size_t position) {
+    if (position >= outputs.size()) {
+        fail("there is no output {} in a model of {}", position, outputs.size());
     }
-    return matrix;
+    return outputs[position];
+}
+
+std::vector<detail::OutputGroup> detail::output_groups(const Model& model) {
+    std::vector<OutputGroup> groups;
+    for (std::size_t first = 0, end = 0; first < model.outputs.size(); first = end) {
+        const std::size_t basis = model.outputs[first].basis;
+        while (end < model.outputs.size() && model.outputs[end].basis == basis) {
+            ++end;
+        }
+        Tensor<double, 2> mixing({end - first, model.bases.at(basis).trains.size()});
+        for (std::size_t output = first; output < end; ++output) {
+            mixing(at(output - first), t) = VectorView(model.outputs[output].coefficients)(t);
+        }
+        groups.push_back({basis, first, end, std::move(mixing)});
+    }
+    return groups;
+}
+
+Tensor<double, 1> detail::remoteness(const std::vector<Input>& inputs, const Basis& basis,
+                                     const Points& points) {
+    // The root of the leverage that a point would have in a quadratic fit to each input.
+    Tensor<double, 1> leverage({points.extent(0)});
+    for (const std::size_t input : basis.inputs) {
+        const Law& law = inputs.at(input).law;
+        const Dictionary quadratic = Dictionary::orthonormal(3, law);
+        const Tensor<double, 2> functions =
+            (law.bounded() ? quadratic.held_beyond(1e6) : quadratic)(column(points, input));
+        leverage(n) += functions(e, n) * functions(e, n);
+    }
+    leverage(n) = sqrt(leverage(n) / static_cast<double>(3 * basis.inputs.size()));
+    return leverage;
 }
 
 std::vector<std::array<std::size_t, 6>> detail::blocks_of(const Tensor<double, 3>& core) {

@@ -155,12 +155,10 @@ std::vector<Moments> moments(const Model& model) {
 
 Tensor<double, 2> sobol_pairs(const Model& model, std::size_t output) {
     model.check();
-    if (output >= model.outputs.size()) {
-        detail::fail("there is no output {} in a model of {}", output, model.outputs.size());
-    }
-    const Basis& basis = model.bases[model.outputs[output].basis];
+    const Output& chosen = detail::output_at(model.outputs, output);
+    const Basis& basis = model.bases[chosen.basis];
     const BasisMoments parts(model, basis);
-    const Vector shares = shares_of(model.outputs[output], parts.trains).first;
+    const Vector shares = shares_of(chosen, parts.trains).first;
     const double variance = parts.of(shares, model.inputs.size()).variance;
     if (variance == 0) {
         return {};

@@ -1,7 +1,5 @@
 #include "named_method.hpp"
 
-#include <eintrain/dsl/functions.hpp>
-
 namespace eintrain::detail {
 namespace {
 
@@ -31,8 +29,8 @@ Outcome outcome_of(const Result<Train<F>>& result) {
     return {{cores_of(result.train)}, result.reason, result.score};
 }
 
-Outcome run_method(const Data& data, const ModelOptions& options, const std::optional<TensorTrain>& start) {
-    const FitOptions& fit = options.fit;
+Outcome run_method(const Data& data, const ModelOptions& options, const FitOptions& fit,
+                   const std::optional<TensorTrain>& start) {
     const std::size_t fixed = options.rank.value_or(3);
     const std::size_t largest = options.rank.value_or(AdaptiveOptions<TensorTrain>{}.max_rank);
     switch (options.method) {
@@ -81,44 +79,46 @@ std::optional<TensorTrain> start_for(const Basis& basis, std::size_t output, con
 
 } // namespace
 
-void fit_by_named_method(Model& model, const Points& points, const std::vector<std::size_t>& varying,
-                         const MatrixView& values, const FitRecord& blank, ModelOptions options) {
+NamedMethod::NamedMethod(const CheckedTable& table, const ModelOptions& options)
+    : values_(table.values), options_(options), basis_{table.varying} {
+    if (table.varying.empty()) { // with one point, a constant
+        basis_.inputs = {0};
+        options_.method = Method::als;
+        options_.degree = 0;
+    }
     const bool sparse = options.method == Method::sals || options.method == Method::ssals;
-    const std::size_t size = varying.empty() ? 1 : options.degree.value_or(sparse ? 19 : 4) + 1;
-    Basis basis{varying.empty() ? std::vector<std::size_t>{0} : varying}; // with one point, a constant
-    options.method = varying.empty() ? Method::als : options.method;
-    Tensor<double, 2> active({basis.inputs.size(), points.extent(0)});
-    for (std::size_t mode = 0; mode < basis.inputs.size(); ++mode) {
-        const Law& law = model.inputs[basis.inputs[mode]].law;
-        basis.dictionaries.push_back(options.dictionary ? Dictionary::of(*options.dictionary, size, law)
-                                                        : Dictionary::orthonormal(size, law));
-        active(at(mode), n) = points(n, at(basis.inputs[mode]));
+    const std::size_t size = options_.degree.value_or(sparse ? 19 : 4) + 1;
+    points_ = Tensor<double, 2>({basis_.inputs.size(), table.points.extent(0)});
+    for (std::size_t mode = 0; mode < basis_.inputs.size(); ++mode) {
+        const Law& law = table.inputs[basis_.inputs[mode]].law;
+        basis_.dictionaries.push_back(options.dictionary ? Dictionary::of(*options.dictionary, size, law)
+                                                         : Dictionary::orthonormal(size, law));
+        points_(at(mode), n) = table.points(n, at(basis_.inputs[mode]));
     }
-    const FitOptions whole = options.fit;
-    const Monitor clock(whole.stop);
-    for (std::size_t position = 0; position < values.extent(1); ++position) {
-        FitRecord record = blank;
-        options.fit.stop.seconds = std::max(0.0, whole.stop.seconds - clock.seconds()) /
-                                   static_cast<double>(values.extent(1) - position);
-        options.fit.observer = [&](const SweepDone& done) {
-            record.history.push_back(
-                std::min(record.history.empty() ? 1 : record.history.back(), done.score.merit()));
-            if (whole.observer) {
-                whole.observer(done);
-            }
-        };
-        Outcome outcome =
-            run_method({transposed(active), column(values, position), basis.dictionaries, options.weights},
-                       options, start_for(basis, position, options));
-        if (outcome.reason == StopReason::diverged) {
-            fail("the fit diverged; check the laws and the degree");
+}
+
+void NamedMethod::add_output(Model& model, const FitOptions& limits) const {
+    const std::size_t position = model.outputs.size();
+    FitRecord record;
+    FitOptions recording = limits;
+    recording.observer = [&](const SweepDone& done) {
+        record.history.push_back(
+            std::min(record.history.empty() ? 1 : record.history.back(), done.score.merit()));
+        if (limits.observer) {
+            limits.observer(done);
         }
-        record.stopped = name(outcome.reason);
-        record.estimated_error = outcome.score.validation;
-        model.outputs.push_back(
-            {"", model.bases.size(), std::vector(outcome.trains.size(), 1.0), std::move(record)});
-        model.bases.emplace_back(basis).trains = std::move(outcome.trains);
+    };
+    Outcome outcome =
+        run_method({transposed(points_), column(values_, position), basis_.dictionaries, options_.weights},
+                   options_, recording, start_for(basis_, position, options_));
+    if (outcome.reason == StopReason::diverged) {
+        fail("the fit diverged; check the laws and the degree");
     }
+    record.stopped = name(outcome.reason);
+    record.estimated_error = outcome.score.validation;
+    model.outputs.push_back(
+        {"", model.bases.size(), std::vector(outcome.trains.size(), 1.0), std::move(record)});
+    model.bases.emplace_back(basis_).trains = std::move(outcome.trains);
 }
 
 } // namespace eintrain::detail

@@ -1,12 +1,22 @@
-// One output of a model, by one of the named methods.
+// The outputs of a model, by one of the named methods.
 #pragma once
 
-#include <eintrain/solvers/fit.hpp>
+#include "checked_table.hpp"
 
 namespace eintrain::detail {
 
-/// Adds a basis and an output for each column of values to a model that has its inputs.
-void fit_by_named_method(Model& model, const Points& points, const std::vector<std::size_t>& varying,
-                         const MatrixView& values, const FitRecord& blank, ModelOptions options);
+class NamedMethod {
+public:
+    NamedMethod(const CheckedTable& table, const ModelOptions& options);
+
+    /// Adds the table's next output to a model, on a basis of its own. `limits` replaces `options.fit`.
+    void add_output(Model& model, const FitOptions& limits) const;
+
+private:
+    MatrixView values_;
+    ModelOptions options_;
+    Basis basis_;              ///< without trains
+    Tensor<double, 2> points_; ///< (mode, row)
+};
 
 } // namespace eintrain::detail

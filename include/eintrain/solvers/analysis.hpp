@@ -7,11 +7,11 @@ namespace eintrain {
 
 /// Of one output. The indices have an entry for each input, and none if the output is constant.
 struct Moments {
-    double mean = 0;
-    double variance = 0;
-    std::vector<double> sobol_first;
-    std::vector<double> sobol_total;
-    double deviation = 0; ///< the root of the variance, even where that overflows
+    double mean = 0;                 ///< under the laws
+    double variance = 0;             ///< 0 if only rounding is left of it
+    std::vector<double> sobol_first; ///< the share of the variance that an input has alone
+    std::vector<double> sobol_total; ///< and with all its interactions
+    double deviation = 0;            ///< the root of the variance, even where that overflows
 };
 
 /// One for each output.
@@ -29,17 +29,17 @@ Model marginal(const Model& model, const std::vector<std::size_t>& kept);
 
 /// An input with a value.
 struct Condition {
-    std::size_t input;
-    double value;
+    std::size_t input; ///< from 0
+    double value;      ///< may lie outside the law
 };
 
 /// The model of the other inputs, with these held at their values.
 Model conditioned(const Model& model, const std::vector<Condition>& conditions);
 
-/// How many points to draw, and the seed to draw them with.
+/// Which random points to take.
 struct Draws {
-    std::size_t count = 200000;
-    std::uint64_t seed = 0;
+    std::size_t count = 200000; ///< of points
+    std::uint64_t seed = 0;     ///< the same one gives the same points
 };
 
 /// Points (point, input) that follow the laws.
@@ -48,6 +48,7 @@ Tensor<double, 2> draw(const std::vector<Law>& laws, const Draws& draws);
 /// The outputs at random points. A probability p has the standard error √(p (1 − p) / count).
 class Distribution {
 public:
+    /// Evaluates the model once, and needs it no longer.
     explicit Distribution(const Model& model, const Draws& draws = {});
 
     /// The level that the output stays below with that probability.

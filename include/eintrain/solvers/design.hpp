@@ -6,10 +6,10 @@
 
 namespace eintrain {
 
-/// Fit with these weights: they are the laws' density over that of the points.
+/// Points to simulate, and the weights to fit them with.
 struct Design {
-    Tensor<double, 2> points; ///< (point, input)
-    Tensor<double, 1> weights;
+    Tensor<double, 2> points;  ///< (point, input)
+    Tensor<double, 1> weights; ///< the laws' density over that of the points
 };
 
 /// For the polynomials of total degree up to `degree`.

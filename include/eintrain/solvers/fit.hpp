@@ -12,14 +12,9 @@ enum class Method : unsigned char { automatic, als, salsa, block, block_sum, blo
 /// The name on the command line: "auto", "als", "block-sum", …
 std::string_view name(Method method);
 
-namespace detail {
-
-/// Throws past the limit.
-void check_input_count(std::size_t inputs);
-
-} // namespace detail
-
+/// How to fit, and what is known of the table.
 struct ModelOptions {
+    /// The default needs no other option.
     Method method = Method::automatic;
 
     /// One for each input, or none. An input without a law is uniform on the range of its values; in the
@@ -36,7 +31,10 @@ struct ModelOptions {
     /// The rank of ALS and the ρ of the block methods, by default 3. For SALSA and SSALS, the largest rank.
     std::optional<std::size_t> rank;
 
+    /// Of the least-squares problem, in any scale; empty for 1.
     VectorView weights;
+
+    /// The time limit is for all outputs together. The default fit has its own folds and stopping rules.
     FitOptions fit;
 
     /// An earlier model of the same inputs and outputs to go on from. The points must include its own.
@@ -61,4 +59,15 @@ Model fit(const Points& points, const X& values, const ModelOptions& options = {
                                       : fit(points, MatrixView(values), options);
 }
 
+namespace detail {
+
+/// Throws past the limit.
+void check_input_count(std::size_t inputs);
+
+/// `count` columns of a matrix, from `first` on.
+inline MatrixView column_range(const MatrixView& matrix, std::size_t first, std::size_t count) {
+    return {column(matrix, first).data(), {matrix.extent(0), count}, {matrix.stride(0), matrix.stride(1)}};
+}
+
+} // namespace detail
 } // namespace eintrain

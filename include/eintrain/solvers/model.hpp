@@ -12,8 +12,8 @@ namespace eintrain {
 
 /// One variable of a model.
 struct Input {
-    std::string name; ///< empty if the table had no header
-    Law law;
+    std::string name;       ///< empty if the table had no header
+    Law law;                ///< that moments and designs assume
     std::size_t column = 0; ///< in the table that the model was fitted to, from 1
 };
 
@@ -24,7 +24,7 @@ using Cores = std::variant<std::vector<Tensor<double, 3>>, std::vector<BlockTens
 struct Basis {
     std::vector<std::size_t> inputs;      ///< the input of each mode; those that are missing have no effect
     std::vector<Dictionary> dictionaries; ///< of each mode
-    std::vector<Cores> trains;
+    std::vector<Cores> trains;            ///< with a core for each mode
 
     /// A matrix (train, point).
     Tensor<double, 2> operator()(const Points& points) const;
@@ -36,41 +36,40 @@ struct Basis {
     std::vector<std::size_t> ranks() const;
 };
 
-/// Half of a 90% interval is width · (floor + |prediction|)^growth · `Model::remoteness`.
+/// Half of a 90% interval is width · (floor + |prediction|)^growth, and more far from the laws' middle.
 struct Interval {
-    double width = 0;
-    double growth = 0;
-    double floor = 0;
+    double width = 0;  ///< the half itself, if it does not grow
+    double growth = 0; ///< from 0, for absolute misses, to 1, for relative ones
+    double floor = 0;  ///< keeps the interval open round a prediction of 0
 };
 
 /// How an output was fitted, and how well.
 struct FitRecord {
-    std::string method;
-    std::string route; ///< that the default fit took
-    std::string stopped;
-    std::size_t samples = 0;
-    std::optional<double> estimated_error; ///< relative to the values' norm; empty if too few rows tell
-    std::optional<double> q2;              ///< 1 − squared error / variance
-    std::optional<Interval> interval;
-
-    /// Values and predictions of some held-out rows, and the least relative error after each step.
-    std::vector<std::array<double, 2>> held_out;
-    std::vector<double> history;
+    std::string method;                          ///< the name of its `Method`
+    std::string route;                           ///< that the default fit took
+    std::string stopped;                         ///< the name of its `StopReason`
+    std::size_t samples = 0;                     ///< the rows of weight above 0
+    std::optional<double> estimated_error;       ///< relative to the values' norm; empty if too few rows tell
+    std::optional<double> q2;                    ///< 1 − squared error / variance
+    std::optional<Interval> interval;            ///< empty if the error is unknown
+    std::vector<std::array<double, 2>> held_out; ///< value and prediction at some rows of the folds
+    std::vector<double> history;                 ///< the least relative error after each step
 };
 
 /// One function of the inputs.
 struct Output {
-    std::string name;
-    std::size_t basis = 0;
+    std::string name;                 ///< may be empty
+    std::size_t basis = 0;            ///< its place among the model's
     std::vector<double> coefficients; ///< one for each train of the basis
-    FitRecord fit;
+    FitRecord fit;                    ///< has no effect on the values
 };
 
+/// Functions of the same inputs, as `fit` returns them.
 struct Model {
-    std::vector<Input> inputs;
-    std::vector<Basis> bases;
-    std::vector<Output> outputs;
-    std::size_t columns = 0; ///< of the table that it was fitted to
+    std::vector<Input> inputs;   ///< one for each column of the points
+    std::vector<Basis> bases;    ///< one for each output, or one for a whole field
+    std::vector<Output> outputs; ///< one for each column of the values
+    std::size_t columns = 0;     ///< of the table that it was fitted to
 
     /// The law of each input.
     std::vector<Law> laws() const;
@@ -88,8 +87,8 @@ struct Model {
     /// Throws if an output's error is unknown.
     Tensor<double, 2> half_widths(const Points& points) const;
 
-    /// A factor for each point: about 1 among the samples of the laws, and larger far from them.
-    Tensor<double, 1> remoteness(const Points& points, std::size_t basis) const;
+    /// The same where the result of `predict` is at hand.
+    Tensor<double, 2> half_widths(const Points& points, const MatrixView& predictions) const;
 
     /// How many points lie outside the support of an input's law.
     std::size_t extrapolated(const Points& points) const;
@@ -99,6 +98,8 @@ struct Model {
 
     /// Reads a file of this or any earlier version. Throws, naming the cause, if it is damaged.
     static Model load(const std::filesystem::path& path);
+
+    /// The same from a stream, which messages call `source`.
     static Model load(std::istream& stream, std::string_view source);
 };
 
@@ -107,8 +108,20 @@ namespace detail {
 /// Throws unless the points have the model's inputs, and are finite.
 void check_points(const Model& model, const Points& points);
 
-/// The coefficients (output, train) of all outputs; zeros for those of another basis.
-Tensor<double, 2> mixing(const Model& model, std::size_t basis);
+/// Throws if there is no such output.
+const Output& output_at(const std::vector<Output>& outputs, std::size_t position);
+
+/// Neighbouring outputs that share a basis.
+struct OutputGroup {
+    std::size_t basis;
+    std::size_t first;
+    std::size_t end;
+    Tensor<double, 2> mixing; ///< their coefficients (output, train)
+};
+std::vector<OutputGroup> output_groups(const Model& model);
+
+/// The factor of an interval at each point: about 1 among the samples of the laws, and larger far from them.
+Tensor<double, 1> remoteness(const std::vector<Input>& inputs, const Basis& basis, const Points& points);
 
 /// A train of a basis, with dense cores.
 std::vector<Tensor<double, 3>> dense_cores(const Cores& train);

@@ -1,0 +1,34 @@
+#include "candidate.hpp"
+
+namespace eintrain::automatic {
+
+using namespace indices;
+
+namespace {
+
+/// The standard deviations of a function's values, from those of its polynomial.
+Vector through_link(const Products& function, const Vector& polynomial, const Vector& deviations) {
+    Vector above;
+    Vector below;
+    above(n) = polynomial(n) + deviations(n);
+    below(n) = polynomial(n) - deviations(n);
+    above(n) =
+        (function.frame.values(above, function.error)(n) - function.frame.values(below, function.error)(n)) /
+        2;
+    return above;
+}
+
+} // namespace
+
+Candidate::Candidate(std::string route, Products products, const Rows& rows, const Vector& unseen,
+                     Uncertainty of_polynomial, double resolved)
+    : route(std::move(route)), function(std::make_shared<const Products>(std::move(products))),
+      resolved(resolved) {
+    misses(n) = rows.values(n) - function->frame.values(unseen, function->error)(n);
+    uncertainty.at_rows = through_link(*function, unseen, of_polynomial.at_rows);
+    uncertainty.at = [own = function, inner = std::move(of_polynomial.at)](const Matrix& points) {
+        return through_link(*own, own->polynomial(points), inner(points));
+    };
+}
+
+} // namespace eintrain::automatic

@@ -1,0 +1,31 @@
+// How far off a fit expects to be, and what least squares says of that.
+#pragma once
+
+#include "rows.hpp"
+
+#include <eintrain/dsl/cholesky.hpp>
+
+namespace eintrain::automatic {
+
+/// Standard deviations. Held-out rows then say how far to believe them.
+struct Uncertainty {
+    std::function<Vector(const Matrix& points)> at;
+    Vector at_rows; ///< at each of the first rows, if it had not been seen
+};
+
+/// Takes a design (unknown, point) on the run of points from `first` on.
+using RunWork = std::function<void(const Matrix& design, std::size_t first)>;
+
+/// Calls `work` on the runs of a design at points (input, point), each scaled by its root.
+using DesignAt = std::function<void(const Matrix& points, const Vector& roots, const RunWork& work)>;
+
+struct LeaveOneOut {
+    Vector spare; ///< 1 − leverage: a row's residual over its miss if it had not been seen
+    Uncertainty uncertainty;
+};
+
+/// `gram` is the factor of the design's Gram matrix at these points. `noise` is the deviation of a row.
+LeaveOneOut leave_one_out(DesignAt design_at, Cholesky gram, const Matrix& points, const Vector& roots,
+                          double noise);
+
+} // namespace eintrain::automatic
