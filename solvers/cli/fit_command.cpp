@@ -28,24 +28,20 @@ Model fit_with_progress(const Points& points, const MatrixView& values, ModelOpt
 }
 
 void describe(const Model& model) {
-    for (std::size_t position = 0; position < model.outputs.size();) {
-        const Output& output = model.outputs[position];
-        std::size_t count = 0;
+    for (const detail::OutputGroup& group : detail::output_groups(model)) {
+        const std::size_t count = group.end - group.first;
         std::optional<double> worst;
-        for (;
-             position + count < model.outputs.size() && model.outputs[position + count].basis == output.basis;
-             ++count) {
-            worst = std::max(worst, model.outputs[position + count].fit.estimated_error);
+        for (const Output& output : std::span(model.outputs).subspan(group.first, count)) {
+            worst = std::max(worst, output.fit.estimated_error);
         }
-        const FitRecord& fit = output.fit;
+        const FitRecord& fit = model.outputs[group.first].fit;
         write_note(
             fmt::format("{}: by {} ({}); rows {}, parameters {}; {}",
-                        count > 1 ? fmt::format("{} targets", count) : output_name(model, position),
+                        count > 1 ? fmt::format("{} targets", count) : output_name(model, group.first),
                         fit.route.empty() ? fit.method : fit.route, fit.stopped, fit.samples,
-                        model.bases[output.basis].parameters(),
+                        model.bases[group.basis].parameters(),
                         worst ? fmt::format("estimated error {}{:.2g}", count > 1 ? "up to " : "", *worst)
                               : "the error is unknown, with so few rows"));
-        position += count;
     }
 }
 
@@ -73,13 +69,10 @@ void FitCommand::run() const {
     all.start = earlier ? &*earlier : nullptr;
 
     const Tensor<double, 2> numbers = data->read_all(roles.all());
-    const auto part = [&](std::size_t first, std::size_t count) {
-        return MatrixView(numbers.data() + first, {numbers.extent(0), count},
-                          {static_cast<std::ptrdiff_t>(numbers.extent(1)), 1});
-    };
     all.weights = weight ? column(numbers, numbers.extent(1) - 1) : VectorView();
     Model fitted =
-        fit_with_progress(part(0, roles.inputs.size()), part(roles.inputs.size(), roles.targets.size()), all);
+        fit_with_progress(detail::column_range(numbers, 0, roles.inputs.size()),
+                          detail::column_range(numbers, roles.inputs.size(), roles.targets.size()), all);
 
     fitted.columns = data->columns;
     for (std::size_t position = 0; position < roles.inputs.size(); ++position) {

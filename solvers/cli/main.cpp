@@ -55,6 +55,14 @@ void add_numbers(CLI::App& command, const std::string& flag, std::vector<double>
     command.add_option_function<Words>(flag, read, help)->allow_extra_args(false)->type_name(type);
 }
 
+void add_model(CLI::App& command, std::string& path) {
+    command.add_option("MODEL", path, "A model file")->required();
+}
+
+void add_result(CLI::App& command, std::string& path) {
+    command.add_option("-o,--output", path, "The model file to write")->required()->type_name("MODEL");
+}
+
 /// A command that runs once its arguments have been read.
 template <class Command>
 std::pair<CLI::App&, Command&> add_command(CLI::App& app, const std::string& name, const std::string& help,
@@ -71,7 +79,7 @@ void add_fit(CLI::App& app) {
         app, "fit", "Fit a model to a table",
         "runs.csv -o model.json --target drag\nCOL is a name, a number from 1, or a range FIRST..LAST.");
     command.add_option("TABLE", fit.table, "CSV or .npy; - for standard input")->required();
-    command.add_option("-o,--output", fit.model, "The model file to write")->required()->type_name("MODEL");
+    add_result(command, fit.model);
     add_list(command, "--target", fit.targets, "COL",
              "A column to fit; by default the last that has no other role");
     add_list(command, "--input", fit.inputs, "COL",
@@ -102,7 +110,7 @@ void add_predict(CLI::App& app) {
     const auto [command, predict] =
         add_command<PredictCommand>(app, "predict", "Print a model's values at a table's rows, as CSV",
                                     "model.json new.csv --interval > predicted.csv");
-    command.add_option("MODEL", predict.model, "A model file")->required();
+    add_model(command, predict.model);
     command.add_option("TABLE", predict.table, "CSV or .npy with the inputs; - for standard input")
         ->required();
     command.add_flag("--interval", predict.interval, "Add the ends of 90% intervals");
@@ -113,7 +121,7 @@ void add_stats(CLI::App& app) {
     const auto [command, stats] =
         add_command<StatsCommand>(app, "stats", "Print a model's error, moments and Sobol indices",
                                   "model.json --json --pairs --quantile 0.95");
-    command.add_option("MODEL", stats.model, "A model file")->required();
+    add_model(command, stats.model);
     command.add_flag("--json", stats.json, "Print JSON");
     command.add_flag("--pairs", stats.pairs, "Add the Sobol index of each pair of inputs");
     add_numbers(command, "--quantile", stats.quantiles, "P",
@@ -128,10 +136,8 @@ void add_reduce(CLI::App& app) {
     const auto [command, reduce] =
         add_command<ReduceCommand>(app, "reduce", "Hold some inputs of a model, or average over them",
                                    "model.json -o slice.json --fix mach=0.8 --keep angle");
-    command.add_option("MODEL", reduce.model, "A model file")->required();
-    command.add_option("-o,--output", reduce.result, "The model file to write")
-        ->required()
-        ->type_name("MODEL");
+    add_model(command, reduce.model);
+    add_result(command, reduce.result);
     add_list(command, "--fix", reduce.fixed, "INPUT=VALUE", "Condition on this value");
     add_list(command, "--keep", reduce.kept, "INPUT",
              "Average over the inputs that are neither kept nor fixed");
@@ -156,7 +162,7 @@ void add_sample(CLI::App& app) {
 void add_export(CLI::App& app) {
     const auto [command, code] = add_command<ExportCommand>(app, "export", "Write a model as one C function",
                                                             "model.json -o drag.c --name drag");
-    command.add_option("MODEL", code.model, "A model file")->required();
+    add_model(command, code.model);
     command.add_option("-o,--output", code.file, "The file to write; by default standard output")
         ->type_name("FILE");
     command.add_option("--name", code.function, "The function's name; by default eintrain_model");
@@ -165,7 +171,7 @@ void add_export(CLI::App& app) {
 void add_report(CLI::App& app) {
     const auto [command, report] = add_command<ReportCommand>(app, "report", "Write one web page on a model",
                                                               "model.json -o model.html");
-    command.add_option("MODEL", report.model, "A model file")->required();
+    add_model(command, report.model);
     command.add_option("-o,--output", report.page, "The page to write")->required()->type_name("FILE");
 }
 

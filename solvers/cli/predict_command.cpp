@@ -1,3 +1,4 @@
+#include "../tables/table.hpp"
 #include "commands.hpp"
 #include "output.hpp"
 #include "words.hpp"
@@ -10,7 +11,7 @@ namespace {
 using namespace indices;
 
 /// By name if both sides have names. Otherwise the table has just the inputs, or the columns of the fit.
-std::vector<std::size_t> input_columns(const Model& model, const Table& table) {
+std::vector<std::size_t> input_columns(const Model& model, const Header& table) {
     const bool by_name = !table.names.empty() && std::ranges::none_of(model.inputs, [](const Input& input) {
         return input.name.empty();
     });
@@ -55,7 +56,7 @@ Tensor<double, 2> rows_for(const Model& model, const Points& points, const Predi
     Tensor<double, 3> cells({values.extent(0), values.extent(1), each});
     cells(n, o, at(0)) = values(n, o);
     if (command.interval) {
-        const Tensor<double, 2> widths = model.half_widths(points);
+        const Tensor<double, 2> widths = model.half_widths(points, values);
         cells(n, o, at(1)) = values(n, o) - widths(n, o);
         cells(n, o, at(2)) = values(n, o) + widths(n, o);
     }

@@ -7,14 +7,14 @@ namespace eintrain::cli {
 void ReduceCommand::run() const {
     check_destination(result, model);
     const Model whole = Model::load(model);
-    const std::unique_ptr<Table> inputs = inputs_of(whole);
+    const Header inputs = inputs_of(whole);
     std::vector<Condition> conditions;
     for (const std::string& word : fixed) {
         const std::size_t equals = word.rfind('=');
         if (equals == std::string::npos) {
             detail::fail("--fix {}: write INPUT=VALUE", word);
         }
-        const std::size_t input = inputs->column(word.substr(0, equals));
+        const std::size_t input = inputs.column(word.substr(0, equals));
         if (std::ranges::count(conditions, input, &Condition::input) > 0) {
             detail::fail("--fix {}: that input has a value already", word);
         }
@@ -22,13 +22,13 @@ void ReduceCommand::run() const {
     }
     std::vector<std::size_t> left; // counted among those that are not fixed
     for (const std::string& word : kept) {
-        for (const std::size_t input : inputs->columns_of(word)) {
+        for (const std::size_t input : inputs.columns_of(word)) {
             const std::size_t place =
                 input - std::ranges::count_if(conditions,
                                               [input](const Condition& own) { return own.input < input; });
             if (std::ranges::count(conditions, input, &Condition::input) + std::ranges::count(left, place) >
                 0) {
-                detail::fail("{} is named twice among --fix and --keep", inputs->label(input));
+                detail::fail("{} is named twice among --fix and --keep", inputs.label(input));
             }
             left.push_back(place);
         }

@@ -13,9 +13,9 @@ enum class Look : unsigned char { data, empty, id, perhaps_id };
 
 /// "id", "Run No.", "sample_id", pandas' "Unnamed: 0", or nothing.
 bool is_named_like_id(const std::string& name) {
-    const std::set<std::string> usual{"",     "0",     "id",  "idx",        "index",      "row",
-                                      "run",  "no",    "nr",  "num",        "number",     "sample",
-                                      "case", "trial", "sim", "simulation", "experiment", "unnamed"};
+    static const std::set<std::string> usual{"",     "0",     "id",  "idx",        "index",      "row",
+                                             "run",  "no",    "nr",  "num",        "number",     "sample",
+                                             "case", "trial", "sim", "simulation", "experiment", "unnamed"};
     std::vector<std::string> words;
     boost::split(words, boost::to_lower_copy(name), boost::is_any_of(" _-.:#"));
     const bool ends_in_id = words.back() == "id" || name.ends_with("ID") || name.ends_with("Id");
@@ -86,8 +86,9 @@ Roles::Roles(Table& table, const FitCommand& command) {
         fail("--weight takes one column");
     }
     std::vector<std::size_t> rest;
+    std::vector<Look> looks(table.columns, Look::empty);
     for (std::size_t column = 0; column < table.columns && (inputs.empty() || targets.empty()); ++column) {
-        const Look look = taken[column] ? Look::empty : look_of(table, column);
+        const Look look = looks[column] = taken[column] ? Look::empty : look_of(table, column);
         if (look == Look::id) {
             table.notes.push_back(fmt::format(
                 "{} numbers the rows, and is left out; --input names the inputs", table.label(column)));
@@ -102,7 +103,7 @@ Roles::Roles(Table& table, const FitCommand& command) {
     if (inputs.empty()) {
         inputs = rest;
         for (const std::size_t column : rest) {
-            if (rest.size() > 1 && look_of(table, column) == Look::perhaps_id) {
+            if (rest.size() > 1 && looks[column] == Look::perhaps_id) {
                 fail("{} may be a row number; leave it out with --ignore {}, or name the inputs with --input",
                      table.label(column), column + 1);
             }

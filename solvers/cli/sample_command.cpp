@@ -4,8 +4,6 @@
 
 #include <eintrain/solvers/design.hpp>
 
-#include <numeric>
-
 namespace eintrain::cli {
 namespace {
 
@@ -13,21 +11,22 @@ namespace {
 Model space_of(const SampleCommand& command) {
     detail::check_input_count(command.inputs.value_or(0));
     Model space;
-    for (std::size_t input = 0; input < command.inputs.value_or(0); ++input) {
-        space.inputs.push_back({"", Law::uniform(), input + 1});
-    }
-    for (const std::string& word : command.inputs ? Words{} : command.laws) {
-        const std::size_t equals = word.rfind('=');
-        space.inputs.push_back({word.substr(0, equals == std::string::npos ? 0 : equals),
-                                parse_law(word.substr(equals + 1)), space.inputs.size() + 1});
-    }
-    if (command.inputs) {
-        std::vector<std::size_t> all(space.inputs.size());
-        std::iota(all.begin(), all.end(), 0);
-        for (std::size_t input = 0;
-             const std::optional<Law>& law : parse_laws(command.laws, *inputs_of(space), all)) {
-            space.inputs[input++].law = law.value_or(Law::uniform());
+    if (!command.inputs) {
+        for (const std::string& word : command.laws) {
+            const std::size_t equals = word.rfind('=');
+            space.inputs.push_back({word.substr(0, equals == std::string::npos ? 0 : equals),
+                                    parse_law(word.substr(equals + 1)), space.inputs.size() + 1});
         }
+        return space;
+    }
+    std::vector<std::size_t> all;
+    for (std::size_t input = 0; input < *command.inputs; ++input) {
+        space.inputs.push_back({"", Law::uniform(), input + 1});
+        all.push_back(input);
+    }
+    const std::vector<std::optional<Law>> laws = parse_laws(command.laws, inputs_of(space), all);
+    for (const std::size_t input : all) {
+        space.inputs[input].law = laws[input].value_or(Law::uniform());
     }
     return space;
 }
@@ -42,7 +41,7 @@ void SampleCommand::run() const {
     const Model source = model ? Model::load(*model) : space_of(*this);
     const Design design =
         degree ? optimal_design(source.laws(), *degree, draws) : optimal_design(source, draws);
-    std::vector<std::string> names = inputs_of(source)->names;
+    std::vector<std::string> names = inputs_of(source).names;
     Tensor<double, 2> rows({draws.count, names.size() + 1});
     rows(n, range(i, 0, names.size())) = design.points(n, i);
     rows(n, at(names.size())) = design.weights(n);

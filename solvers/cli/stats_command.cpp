@@ -79,14 +79,17 @@ void StatsCommand::run() const {
             fitted.outputs.size() == 1 ? void(stats[key] = value) : stats[key].push_back(value);
         }
     }
-    stats["inputs"] = inputs_of(fitted)->names;
+    stats["inputs"] = inputs_of(fitted).names;
     std::ranges::transform(fitted.inputs, std::back_inserter(stats["laws"]),
                            [](const Input& input) { return law_text(input.law); });
+    if (json) {
+        return write_output(stats.dump() + "\n");
+    }
     std::string text;
     for (const auto& [key, value] : stats.items()) {
-        text += json ? "" : fmt::format("{:16} {}\n", key, plain(value));
+        text += fmt::format("{:16} {}\n", key, plain(value));
     }
-    write_output(json ? stats.dump() + "\n" : text);
+    write_output(text);
 }
 
 } // namespace eintrain::cli

@@ -39,7 +39,7 @@ std::string law_text(const Law& law) {
     return fmt::format("{}:{}", name(law.kind()), fmt::join(law.parameters(), ":"));
 }
 
-std::vector<std::optional<Law>> parse_laws(const std::vector<std::string>& words, const Table& table,
+std::vector<std::optional<Law>> parse_laws(const std::vector<std::string>& words, const Header& table,
                                            const std::vector<std::size_t>& columns) {
     std::vector<std::optional<Law>> laws(columns.size());
     std::optional<Law> common;
@@ -77,11 +77,11 @@ std::string input_name(const Model& model, std::size_t position) {
     return input.name.empty() ? fmt::format("x{}", input.column) : input.name;
 }
 
-std::unique_ptr<Table> inputs_of(const Model& model) {
+Header inputs_of(const Model& model) {
     std::vector<std::string> names(model.inputs.size());
     std::ranges::generate(names,
                           [&, position = std::size_t{0}]() mutable { return input_name(model, position++); });
-    return header_only("the model", std::move(names));
+    return {"the model", model.inputs.size(), std::move(names)};
 }
 
 } // namespace eintrain::cli

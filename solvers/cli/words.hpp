@@ -1,7 +1,7 @@
 // Laws, numbers and names as users type and read them.
 #pragma once
 
-#include "../tables/table.hpp"
+#include "../tables/header.hpp"
 
 #include <eintrain/solvers/model.hpp>
 
@@ -18,7 +18,7 @@ Law parse_law(const std::string& text);
 std::string law_text(const Law& law);
 
 /// The law of each of some columns, from words "LAW" for all and "COL=LAW" for some.
-std::vector<std::optional<Law>> parse_laws(const std::vector<std::string>& words, const Table& table,
+std::vector<std::optional<Law>> parse_laws(const std::vector<std::string>& words, const Header& table,
                                            const std::vector<std::size_t>& columns);
 
 /// A name, or "y1", "x2", … if there is none.
@@ -26,6 +26,6 @@ std::string output_name(const Model& model, std::size_t position);
 std::string input_name(const Model& model, std::size_t position);
 
 /// A header of a model's inputs.
-std::unique_ptr<Table> inputs_of(const Model& model);
+Header inputs_of(const Model& model);
 
 } // namespace eintrain::cli

@@ -1,70 +1,10 @@
 #include "table.hpp"
 
-#include <boost/algorithm/string.hpp>
-
-#include <charconv>
 #include <fstream>
-#include <numeric>
 
 namespace eintrain::cli {
 
 using detail::fail;
-
-std::string Table::label(std::size_t column) const {
-    return names.empty() || names[column].empty()
-               ? fmt::format("column {}", column + 1)
-               : fmt::format("column {} (\"{}\")", column + 1, names[column]);
-}
-
-std::optional<std::size_t> Table::named(const std::string& name) const {
-    for (const bool exact : {true, false}) {
-        const auto matches = [&](const std::string& other) {
-            return exact ? other == name : boost::iequals(other, name);
-        };
-        if (const auto count = std::ranges::count_if(names, matches); count > 1) {
-            fail("{} has {} columns named \"{}\"", source, count, name);
-        } else if (count == 1) {
-            return std::ranges::find_if(names, matches) - names.begin();
-        }
-    }
-    return std::nullopt;
-}
-
-std::size_t Table::column(const std::string& word) const {
-    const bool as_number = word.starts_with("number:");
-    const bool as_name = word.starts_with("name:");
-    const std::string bare = boost::trim_copy(word.substr(as_number || as_name ? word.find(':') + 1 : 0));
-    std::size_t number = 0;
-    const bool is_number =
-        !as_name &&
-        std::from_chars(bare.data(), bare.data() + bare.size(), number).ptr == bare.data() + bare.size() &&
-        number >= 1 && number <= columns;
-    const std::optional<std::size_t> found = as_number ? std::nullopt : named(bare);
-    if (found && is_number && *found != number - 1) {
-        fail("{0} is the name of column {1} of {2}, and the number of another; write name:{0} or number:{0}",
-             bare, *found + 1, source);
-    }
-    if (!found && !is_number) {
-        fail("{} has no column \"{}\"; give a name from its header, or a number from 1 to {}", source, word,
-             columns);
-    }
-    return is_number ? number - 1 : *found;
-}
-
-std::vector<std::size_t> Table::columns_of(const std::string& word) const {
-    const std::size_t dots = word.find("..");
-    if (dots == std::string::npos || named(boost::trim_copy(word))) {
-        return {column(word)};
-    }
-    const std::size_t first = column(word.substr(0, dots));
-    const std::size_t last = column(word.substr(dots + 2));
-    if (last < first) {
-        fail("the columns {} run backwards", word);
-    }
-    std::vector<std::size_t> all(last + 1 - first);
-    std::iota(all.begin(), all.end(), first);
-    return all;
-}
 
 Tensor<double, 2> Table::read_all(const std::vector<std::size_t>& chosen) {
     std::vector<Tensor<double, 2>> blocks;
@@ -80,20 +20,6 @@ Tensor<double, 2> Table::read_all(const std::vector<std::size_t>& chosen) {
         next = std::ranges::copy(std::exchange(block, {}).values(), next).out;
     }
     return all;
-}
-
-std::unique_ptr<Table> header_only(std::string source, std::vector<std::string> names) {
-    struct Header : Table {
-        explicit Header(std::string source) : Table(std::move(source)) {}
-        Tensor<double, 2> read(const std::vector<std::size_t>& /*chosen*/, std::size_t /*rows*/) override {
-            return {};
-        }
-        std::vector<std::optional<double>> preview(std::size_t /*column*/) override { return {}; }
-    };
-    auto table = std::make_unique<Header>(std::move(source));
-    table->columns = names.size();
-    table->names = std::move(names);
-    return table;
 }
 
 std::unique_ptr<Table> open_table(std::unique_ptr<std::istream> stream, std::string source) {

@@ -1,28 +1,25 @@
 // A table of numbers that is read a block at a time, from delimited text or from a .npy file.
 #pragma once
 
+#include "header.hpp"
+
 #include <eintrain/dsl/tensor.hpp>
 
 #include <filesystem>
 #include <istream>
 #include <memory>
-#include <optional>
-#include <string>
 
 namespace eintrain::cli {
 
 inline constexpr std::size_t most_columns = 100'000;
 inline constexpr double most_bytes_at_once = 0x1p33;
 
-class Table {
+class Table : public Header {
 public:
     Table(const Table&) = delete;
     Table& operator=(const Table&) = delete;
     virtual ~Table() = default;
 
-    std::string source;
-    std::size_t columns = 0;
-    std::vector<std::string> names; ///< empty without a header
     std::vector<std::string> notes; ///< on lines that were passed over
     double bytes = 0;               ///< of the file, if that is known
 
@@ -36,22 +33,9 @@ public:
     /// A column's first cells, before any is read. One with text has NaN, and an empty one nothing.
     virtual std::vector<std::optional<double>> preview(std::size_t column) = 0;
 
-    /// `column 3 ("depth")`
-    std::string label(std::size_t column) const;
-
-    /// The column of that name, in any letter case if that is unambiguous.
-    std::optional<std::size_t> named(const std::string& name) const;
-
-    /// The columns that a user means by a name, a number from 1, or two of these round "..".
-    std::vector<std::size_t> columns_of(const std::string& word) const;
-    std::size_t column(const std::string& word) const;
-
 protected:
-    explicit Table(std::string source) : source(std::move(source)) {}
+    explicit Table(std::string source) : Header{std::move(source)} {}
 };
-
-/// Names without rows, for choosing among a model's inputs as among a table's columns.
-std::unique_ptr<Table> header_only(std::string source, std::vector<std::string> names);
 
 /// "-" is standard input.
 std::unique_ptr<Table> open_table(const std::filesystem::path& path);
