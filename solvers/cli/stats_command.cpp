@@ -11,7 +11,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json stats_of(const Model& model, std::size_t position, const Moments& moments,
-              const std::optional<Distribution>& distribution, const StatsCommand& command) {
+              const Tensor<double, 2>& pairs, const std::optional<Distribution>& distribution,
+              const StatsCommand& command) {
     const FitRecord& fit = model.outputs[position].fit;
     const Basis& basis = model.bases[model.outputs[position].basis];
     const auto or_null = [](bool known, const Json& value) { return known ? value : Json(); };
@@ -29,7 +30,6 @@ Json stats_of(const Model& model, std::size_t position, const Moments& moments,
                {"sobol_first", or_null(!moments.sobol_first.empty(), moments.sobol_first)},
                {"sobol_total", or_null(!moments.sobol_total.empty(), moments.sobol_total)}};
     if (command.pairs) {
-        const Tensor<double, 2> pairs = sobol_pairs(model, position);
         Json& matrix = stats["sobol_pairs"];
         for (std::size_t row = 0; row < pairs.extent(0); ++row) {
             matrix.push_back(pairs.values().subspan(row * pairs.extent(1), pairs.extent(1)));
@@ -69,12 +69,13 @@ std::string plain(const Json& value, bool nested = false) {
 void StatsCommand::run() const {
     const Model fitted = Model::load(model);
     const std::vector<Moments> all = moments(fitted);
+    const auto all_pairs = pairs ? all_sobol_pairs(fitted) : std::vector<Tensor<double, 2>>(all.size());
     const auto distribution =
         quantiles.empty() && levels.empty() ? std::nullopt : std::optional(Distribution(fitted, draws));
     // With several targets, each key has a list with an entry for each.
     Json stats;
     for (std::size_t position = 0; position < fitted.outputs.size(); ++position) {
-        const Json own = stats_of(fitted, position, all[position], distribution, *this);
+        const Json own = stats_of(fitted, position, all[position], all_pairs[position], distribution, *this);
         for (const auto& [key, value] : own.items()) {
             fitted.outputs.size() == 1 ? void(stats[key] = value) : stats[key].push_back(value);
         }

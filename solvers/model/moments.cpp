@@ -135,6 +135,48 @@ private:
     Tensor<double, 3> covariances_;
 };
 
+/// For outputs of one basis. Each pair's effect on the trains is found once for them all.
+std::vector<Matrix> pairs_of(const Model& model, std::span<const Output> outputs) {
+    const Basis& basis = model.bases[outputs[0].basis];
+    const BasisMoments parts(model, basis);
+    const std::vector<SplitTrain>& trains = parts.trains;
+    const std::size_t inputs = model.inputs.size();
+    Matrix shares({outputs.size(), trains.size()});
+    std::vector<double> variances;
+    for (const Output& output : outputs) {
+        const Vector own = shares_of(output, trains).first;
+        shares(at(variances.size()), t) = own(t);
+        variances.push_back(parts.of(own, inputs).variance);
+    }
+    Tensor<double, 3> squares({inputs, inputs, outputs.size()});
+    std::vector<Matrix> carried(trains.size()); // (function of the first mode, bond)
+    Tensor<double, 3> mixed;
+    for (std::size_t first = 0; first < basis.inputs.size(); ++first) {
+        for (std::size_t place = 0; place < trains.size(); ++place) {
+            carried[place](e, r) = trains[place].before[first](l) * trains[place].rests[first](l, e, r);
+        }
+        for (std::size_t second = first + 1; second < basis.inputs.size(); ++second) {
+            Tensor<double, 3> effects(
+                {trains.size(), carried[0].extent(0), trains[0].rests[second].extent(1)});
+            for (std::size_t place = 0; place < trains.size(); ++place) {
+                const SplitTrain& train = trains[place];
+                effects(at(place), e, f) =
+                    carried[place](e, l) * train.rests[second](l, f, r) * train.after[second + 1](r);
+                carried[place](e, r) = carried[place](e, l) * train.means[second](l, r);
+            }
+            mixed(o, e, f) = shares(o, t) * effects(t, e, f);
+            squares(at(basis.inputs[first]), at(basis.inputs[second]), o) = mixed(o, e, f) * mixed(o, e, f);
+        }
+    }
+    std::vector<Matrix> pairs(outputs.size());
+    for (std::size_t place = 0; place < pairs.size(); ++place) {
+        if (variances[place] > 0) {
+            pairs[place](i, j) = (squares(i, j, at(place)) + squares(j, i, at(place))) / variances[place];
+        }
+    }
+    return pairs;
+}
+
 } // namespace
 
 std::vector<Moments> moments(const Model& model) {
@@ -155,36 +197,18 @@ std::vector<Moments> moments(const Model& model) {
 
 Tensor<double, 2> sobol_pairs(const Model& model, std::size_t output) {
     model.check();
-    const Output& chosen = detail::output_at(model.outputs, output);
-    const Basis& basis = model.bases[chosen.basis];
-    const BasisMoments parts(model, basis);
-    const Vector shares = shares_of(chosen, parts.trains).first;
-    const double variance = parts.of(shares, model.inputs.size()).variance;
-    if (variance == 0) {
-        return {};
+    return pairs_of(model, {&detail::output_at(model.outputs, output), 1})[0];
+}
+
+std::vector<Tensor<double, 2>> all_sobol_pairs(const Model& model) {
+    model.check();
+    std::vector<Matrix> all;
+    for (const detail::OutputGroup& group : detail::output_groups(model)) {
+        std::ranges::move(
+            pairs_of(model, std::span(model.outputs).subspan(group.first, group.end - group.first)),
+            std::back_inserter(all));
     }
-    Matrix pairs({model.inputs.size(), model.inputs.size()});
-    std::vector<Matrix> carried(shares.size()); // (function of the first mode, bond)
-    for (std::size_t first = 0; first < basis.inputs.size(); ++first) {
-        for (std::size_t second = first; second < basis.inputs.size(); ++second) {
-            Matrix effect({parts.trains[0].rests[first].extent(1), parts.trains[0].rests[second].extent(1)});
-            for (std::size_t place = 0; place < shares.size(); ++place) {
-                const SplitTrain& train = parts.trains[place];
-                if (second == first) {
-                    carried[place](e, r) =
-                        shares.data()[place] * train.before[first](l) * train.rests[first](l, e, r);
-                    continue;
-                }
-                effect(e, f) +=
-                    carried[place](e, l) * train.rests[second](l, f, r) * train.after[second + 1](r);
-                carried[place](e, r) = carried[place](e, l) * train.means[second](l, r);
-            }
-            pairs.array()(basis.inputs[first], basis.inputs[second]) =
-                double(effect(e, f) * effect(e, f)) / variance;
-        }
-    }
-    pairs(i, j) += pairs(j, i);
-    return pairs;
+    return all;
 }
 
 } // namespace eintrain

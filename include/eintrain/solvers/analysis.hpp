@@ -21,6 +21,9 @@ std::vector<Moments> moments(const Model& model);
 /// The diagonal is 0. Empty if the output is constant.
 Tensor<double, 2> sobol_pairs(const Model& model, std::size_t output = 0);
 
+/// The same for each output. For a field, this is much quicker than a call for each.
+std::vector<Tensor<double, 2>> all_sobol_pairs(const Model& model);
+
 /// The derivatives (point, output, input).
 Tensor<double, 3> gradients(const Model& model, const Points& points);
 
