@@ -126,8 +126,8 @@ public:
         return fit(std::move(kept), principal(offer.gram, chosen));
     }
 
-    /// Terms that differ from an active one in one factor.
-    std::vector<Term> neighbours(const Fit& now) const {
+    /// Terms that differ from an active one in one factor. There is `room` for so many more.
+    std::vector<Term> neighbours(const Fit& now, std::size_t room) const {
         std::set<Term> stems(now.terms.begin(), now.terms.end());
         for (const Term& term : now.terms) {
             for (const Factor factor : term) {
@@ -136,8 +136,10 @@ public:
                 stems.insert(std::move(stem));
             }
         }
+        // Each one offered costs a row of the Gram matrix, which is wasted if few can be taken.
+        const std::size_t count = 24 + std::min(now.terms.size() / 2, 100 + 4 * room);
         return columns_.promising({stems.begin(), stems.end()}, now.terms, now.terms.size() < 20 ? 6 : 2,
-                                  now.residual, 24 + now.terms.size() / 2);
+                                  now.residual, count);
     }
 
     /// Terms anywhere, of as high a degree as a fixed amount of work allows.
@@ -218,7 +220,7 @@ void SparseRoute::search(const Rows& rows, std::size_t most, Progress& progress)
          round < 60 && stale < 4 && !search.is_exact(*now) && now->terms.size() < most; ++round) {
         const std::size_t count = now->terms.size();
         const std::size_t batch = std::min(most - count, 3 + count / (share < 1 ? 8 : 2));
-        std::optional<Fit> next = search.improved(*now, search.neighbours(*now), batch, share);
+        std::optional<Fit> next = search.improved(*now, search.neighbours(*now, most - count), batch, share);
         for (std::size_t degree = 1; degree <= 4 && count < std::min<std::size_t>(rows.size() / 3, 40) &&
                                      !(next && next->risk < 0.97 * now->risk);
              ++degree) {
