@@ -51,6 +51,7 @@ TEST_CASE("an ambiguous or bad cell is named") {
         {"a,b\n1,2\n3,\n", "the cell is empty"},
         {"a,b\n1,2\n3,4,5\n6,7\n", "line 3: there are 3 fields"},
         {"a\tb\n1,250\t2\n3,500\t4\n", "group thousands"},
+        {"a;b\n1,250;2.5\n", "line 2: a comma in a number"},
         {"a,b\n1,1e999\n", "not a finite number"},
         {"a,b\n1,\"2\n", "never closed"},
         {"\xB5,b\n1,2\n", "not UTF-8"},
@@ -70,6 +71,16 @@ TEST_CASE("a long table comes in blocks") {
     CHECK(table->read({0}, 1200).extent(0) == 1200);
     CHECK(table->read({0}, 2000).data()[1299] == 2499.5);
     CHECK(table->read({0}, 10).extent(0) == 0);
+}
+
+TEST_CASE("a long .npy file that is stored by columns comes in blocks") {
+    std::string bytes(5000, '\0');
+    std::ranges::generate(bytes, [place = 0]() mutable { return static_cast<char>(place++ % 101); });
+    const auto table = table_of(npy("|i1", "True, 'shape': (2500, 2)", bytes));
+    const Tensor<double, 2> numbers = numbers_of(*table);
+    REQUIRE(numbers.extent(0) == 2500);
+    CHECK(numbers.array()(1700, 0) == 1700 % 101);
+    CHECK(numbers.array()(2499, 1) == 4999 % 101);
 }
 
 TEST_CASE(".npy files of either order, either endianness and any usual type") {
