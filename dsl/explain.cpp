@@ -128,7 +128,8 @@ Explanation explain_call(const Call& call, Route route) {
 std::string_view name(Kernel kernel) {
     constexpr std::string_view names[] = {"static nest",  "direct nest", "loops",   "tiles",  "fused tiles",
                                           "dots",         "fused dots",  "gemm",    "syrk",   "pair products",
-                                          "unpack pairs", "function",    "convert", "pieces", "gather", "points", "custom"};
+                                          "unpack pairs", "function",    "convert", "pieces", "gather",
+                                          "points",       "custom"};
     return names[static_cast<int>(kernel)];
 }
 

@@ -84,8 +84,7 @@ Vector lowest_eigenvector(const Action& apply, const std::vector<Vector>& avoide
             basis.extend(other, 1e-10);
         }
         const std::size_t first = basis.size();
-        // A start within the avoided vectors, or one that is an eigenvector already, would find nothing
-        // lower.
+        // A start within the avoided vectors, or one that is an eigenvector, would find nothing lower.
         Vector probe(start.shape());
         for (std::size_t place = 0; place < probe.size(); ++place) {
             probe.data()[place] = std::sin(static_cast<double>(place * place + 1));

@@ -140,8 +140,8 @@ SplitSamples split_by_size(const WindowSamples& samples, std::size_t count) {
     Vector sizes = row_sizes(samples);
     SplitSamples split{std::vector<std::size_t>(sizes.size()), samples};
     std::iota(split.heavy.begin(), split.heavy.end(), 0);
-    std::ranges::nth_element(split.heavy, split.heavy.begin() + static_cast<std::ptrdiff_t>(count), std::greater{},
-                             [&](std::size_t sample) { return sizes.data()[sample]; });
+    std::ranges::nth_element(split.heavy, split.heavy.begin() + static_cast<std::ptrdiff_t>(count),
+                             std::greater{}, [&](std::size_t sample) { return sizes.data()[sample]; });
     split.heavy.resize(count);
     for (const std::size_t sample : split.heavy) {
         sizes.data()[sample] = 0;

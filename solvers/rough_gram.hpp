@@ -14,7 +14,8 @@ bool has_heavy_tail(const WindowSamples& samples);
 
 struct SplitSamples {
     std::vector<std::size_t> heavy;
-    WindowSamples light; ///< all samples, with weight 0 on the heavy ones, and the same Gram matrix for the rest
+    WindowSamples
+        light; ///< all samples, with weight 0 on the heavy ones, and the same Gram matrix for the rest
 };
 
 /// Sets apart the `count` samples with the longest rows of Φ.

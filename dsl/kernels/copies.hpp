@@ -43,7 +43,8 @@ void copy_entries(T* out, const T* a, T factor, Axis row, Axis next) {
             const T* from = a + j * outer.a + first * inner.a;
 #pragma GCC unroll 4
             for (Size k = 0; k < count; ++k) {
-                store_register(to + k * inner.out, factor * load_register<Register<T, Width>>(from + k * inner.a));
+                store_register(to + k * inner.out,
+                               factor * load_register<Register<T, Width>>(from + k * inner.a));
             }
         }
     }

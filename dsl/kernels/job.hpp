@@ -87,7 +87,8 @@ template <class T>
 struct PointJob {
     struct Tensor {
         T* data;
-        Size by_point; ///< the strides along the list of points, the lanes, and each mode of a point's position
+        Size by_point; ///< the strides along the list of points, the lanes, and each mode of a point's
+                       ///< position
         Size by_lane;
         Size by_mode[max_point_order];
     };

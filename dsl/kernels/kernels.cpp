@@ -11,8 +11,9 @@ namespace eintrain::detail {
 namespace {
 
 template <class T>
-constexpr KernelSet<T> kernel_set{run_loops<T>, run_loops<std::complex<T>>, run_tiles<T>, run_dots<T>, run_pair_products<T>,
-                                  run_gather<T>, run_points<T>};
+constexpr KernelSet<T> kernel_set{run_loops<T>, run_loops<std::complex<T>>, run_tiles<T>,
+                                  run_dots<T>,  run_pair_products<T>,       run_gather<T>,
+                                  run_points<T>};
 
 } // namespace
 

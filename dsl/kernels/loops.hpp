@@ -46,9 +46,8 @@ template <class S, bool ARuns, bool BRuns, int Count, class E>
             }
             E* to = out + at * row.out;
             typename S::Value values[Count];
-            unrolled<Count>([&, factors = factors](int v) __attribute__((always_inline)) {
-                values[v] = sums[v].value(factors);
-            });
+            unrolled<Count>([&, factors = factors ](int v)
+                                __attribute__((always_inline)) { values[v] = sums[v].value(factors); });
             if (accumulate) {
                 unrolled<Count>(EINTRAIN_EACH(v) { values[v] += read<S, true>(to + place(v) * row.out); });
             }
@@ -77,7 +76,8 @@ void row_loops(const InnerLoops<E>& loops, E* out, const E* a, const E* b, bool 
         InnerLoops<E> part = loops;
         for (Size k = 0; k < loops.row.extent; k += strip) {
             part.row.extent = smaller(strip, loops.row.extent - k);
-            row_loops<S, ARuns, BRuns>(part, out + k * part.row.out, a + k * part.row.a, b + k * part.row.b, accumulate);
+            row_loops<S, ARuns, BRuns>(part, out + k * part.row.out, a + k * part.row.a, b + k * part.row.b,
+                                       accumulate);
         }
         return;
     }
@@ -159,7 +159,9 @@ typename InnerLoops<E>::Run choose_loops(InnerLoops<E>& loops) {
     using Full = Sums<E, full>;
     using Half = Sums<E, larger(full / 2, 1)>;
     const auto& [row, next, summed, factors] = loops;
-    const auto length = [](const Axis& axis) { return 0 <= axis.b && axis.b <= axis.a && axis.a <= 1 ? axis.extent : 0; };
+    const auto length = [](const Axis& axis) {
+        return 0 <= axis.b && axis.b <= axis.a && axis.a <= 1 ? axis.extent : 0;
+    };
     const Size along_row = row.out == 1 ? length(row) : 0;
     const Size along_sum = summed.a == 1 ? length(summed) : 0;
     if (along_row >= full) {
@@ -195,9 +197,9 @@ void run_loops(const Job<E>& job) {
     }
     const Axes above_row = without_fastest(job.batch);
     InnerLoops<E> loops{fastest(job.batch),
-                              fastest(above_row),
-                              fastest(job.inner),
-                              {job.alpha, job.conjugates_a ? Real{-1} : 1, job.conjugates_b ? Real{-1} : 1}};
+                        fastest(above_row),
+                        fastest(job.inner),
+                        {job.alpha, job.conjugates_a ? Real{-1} : 1, job.conjugates_b ? Real{-1} : 1}};
     const auto run = choose_loops(loops);
     if (job.batch.count <= 2 && job.inner.count <= 1) {
         return run(loops, job.out, job.a, job.b, job.accumulate);

@@ -15,7 +15,8 @@ template <int Order, int Factors, class T>
         unrolled<Factors + 1>(EINTRAIN_EACH(k) {
             at[k] = job.tensors[k].data + point * job.tensors[k].by_point;
             for (Size mode = 0; mode < order; ++mode) {
-                at[k] += static_cast<Size>(job.positions[point * order + mode]) * job.tensors[k].by_mode[mode];
+                at[k] +=
+                    static_cast<Size>(job.positions[point * order + mode]) * job.tensors[k].by_mode[mode];
             }
         });
         body(at);

@@ -17,7 +17,8 @@ public:
           inner_block_(even_block(inner_, max_inner)), linear_(job.columns.count <= 1) {
         const Size a_bytes = rows_ * outer_ * inner_ * Size{sizeof(T)};
         // Short contiguous lines that few columns use would take as long to pack as to multiply.
-        const bool is_narrow = fastest(job.rows).a == 1 && depth_.a > 0 && depth_.a * Size{sizeof(T)} < 1024 && columns_ <= 8 * tile_width;
+        const bool is_narrow = fastest(job.rows).a == 1 && depth_.a > 0 &&
+                               depth_.a * Size{sizeof(T)} < 1024 && columns_ <= 8 * tile_width;
         a_in_place_ = job.inner.count <= 1 && job.outer.count <= 1 &&
                       (a_bytes <= level1_bytes || (outer_ == 1 && (depth_.a == 1 || is_narrow)));
         const Size reuse = divide_up(rows_, tile_rows) * outer_;

@@ -8,7 +8,7 @@
 namespace eintrain::detail {
 
 std::vector<std::size_t> kept_ranks(const std::vector<std::vector<double>>& groups,
-                                            const Truncation& truncation) {
+                                    const Truncation& truncation) {
     if (!(truncation.tolerance >= 0) || truncation.max_rank == 0 || truncation.max_group == 0) {
         fail("a truncation needs a tolerance of 0 or more, not {}, and ranks of 1 or more",
              truncation.tolerance);

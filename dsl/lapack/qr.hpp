@@ -38,8 +38,8 @@ inline GramFactor gram_factor(const Tensor<double, 2>& matrix) {
     return {std::move(factor), 1 / reciprocal};
 }
 
-/// One or two passes at the speed of matrix products. They are as accurate as reflectors for a matrix that is not
-/// close to rank deficiency, and give nothing for any other.
+/// One or two passes at the speed of matrix products. They are as accurate as reflectors for a matrix that is
+/// not close to rank deficiency, and give nothing for any other.
 inline std::optional<Qr<Tensor<double, 2>, Tensor<double, 2>>> cholesky_qr(const Tensor<double, 2>& matrix) {
     using namespace indices;
     constexpr double nearly_orthogonal = 4;
@@ -152,7 +152,8 @@ auto Lapack<T>::triangular_factor(const Matrix& matrix, const TriangularOptions&
         fail("a distortion must be from 0 to below 1, not {}", options.distortion);
     }
     if constexpr (std::is_same_v<T, double>) {
-        if (const auto [rows, columns] = matrix.shape(); options.distortion > 0 && columns > 0 && rows >= columns) {
+        if (const auto [rows, columns] = matrix.shape();
+            options.distortion > 0 && columns > 0 && rows >= columns) {
             if (auto [factor, growth] = gram_factor(matrix); 16 * epsilon<T> * growth < options.distortion) {
                 return std::move(factor);
             }

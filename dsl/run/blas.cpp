@@ -59,14 +59,16 @@ void run_gemm(const Job<T>& job) {
     const bool a_first = job.rows.axes[0].out == 1;
     const Axis fast = (a_first ? job.rows : job.columns).axes[0];
     const Axis slow = (a_first ? job.columns : job.rows).axes[0];
-    const Matrix first = a_first ? Matrix(fast.a, inner.a, job.conjugates_a) : Matrix(fast.b, inner.b, job.conjugates_b);
-    const Matrix second = a_first ? Matrix(inner.b, slow.b, job.conjugates_b) : Matrix(inner.a, slow.a, job.conjugates_a);
+    const Matrix first =
+        a_first ? Matrix(fast.a, inner.a, job.conjugates_a) : Matrix(fast.b, inner.b, job.conjugates_b);
+    const Matrix second =
+        a_first ? Matrix(inner.b, slow.b, job.conjugates_b) : Matrix(inner.a, slow.a, job.conjugates_a);
     for_each_matrix(job, [&](const Job<T>& one) {
         cxxblas::gemm<int>(cxxblas::ColMajor, first.transpose, second.transpose,
                            static_cast<int>(fast.extent), static_cast<int>(slow.extent),
-                           static_cast<int>(inner.extent), T{one.alpha}, a_first ? one.a : one.b, first.leading,
-                           a_first ? one.b : one.a, second.leading, one.accumulate ? T{1} : T{0}, one.out,
-                           static_cast<int>(slow.out));
+                           static_cast<int>(inner.extent), T{one.alpha}, a_first ? one.a : one.b,
+                           first.leading, a_first ? one.b : one.a, second.leading,
+                           one.accumulate ? T{1} : T{0}, one.out, static_cast<int>(slow.out));
     });
 }
 

@@ -34,7 +34,8 @@ Schedules::Schedules(const Call& call)
 bool Schedules::fits(const Call& call) const {
     bool same = key_ == key_of(call) && layouts_.size() == call.formula->modes.size();
     for (std::size_t mode = 0; same && mode < layouts_.size(); ++mode) {
-        same = layouts_[mode].extent == call.layouts[mode].extent && layouts_[mode].stride == call.layouts[mode].stride;
+        same = layouts_[mode].extent == call.layouts[mode].extent &&
+               layouts_[mode].stride == call.layouts[mode].stride;
     }
     return same;
 }
@@ -79,7 +80,8 @@ Schedules& recent_schedules(const Call& call) {
     thread_local std::vector<std::array<Schedules, 2>> cache(sets);
     std::uint64_t hash = call.formula->summary.fingerprint;
     for (const Layout& layout : std::span(call.layouts, call.formula->modes.size())) {
-        hash = std::rotl(hash, 11) + static_cast<std::uint64_t>(layout.extent) * 61 + static_cast<std::uint64_t>(layout.stride);
+        hash = std::rotl(hash, 11) + static_cast<std::uint64_t>(layout.extent) * 61 +
+               static_cast<std::uint64_t>(layout.stride);
     }
     auto& [recent, older] = cache[mix(0, hash) % sets];
     if (!recent.fits(call)) {

@@ -19,13 +19,14 @@ CustomKernel::CustomKernel(Rule suits, Body run) : number_(++kernels_made) {
     if (!suits || !run) {
         detail::fail("a custom kernel needs both its rule and its body");
     }
-    kernels_in_place().push_back(
-        std::make_shared<const detail::UsersKernel>(detail::UsersKernel{std::move(suits), std::move(run), number_}));
+    kernels_in_place().push_back(std::make_shared<const detail::UsersKernel>(
+        detail::UsersKernel{std::move(suits), std::move(run), number_}));
     detail::users_kernel_number = number_;
 }
 
 CustomKernel::~CustomKernel() {
-    std::erase_if(kernels_in_place(), [this](const auto& kernel) { return kernel && kernel->number == number_; });
+    std::erase_if(kernels_in_place(),
+                  [this](const auto& kernel) { return kernel && kernel->number == number_; });
     detail::users_kernel_number = detail::users_kernel() ? detail::users_kernel()->number : 0;
 }
 

@@ -132,8 +132,8 @@ void run_step(const Step& step, const Frame& frame, const KernelSet<T>& set) {
     case Kernel::unpack_pairs:
         return PairUnpacker<T>(job).run(job.out, job.a);
     case Kernel::convert:
-        return convert(job.out, address_of<std::conditional_t<sizeof(T) == 4, double, float>>(step.a, frame), job,
-                       job.rows.count);
+        return convert(job.out, address_of<std::conditional_t<sizeof(T) == 4, double, float>>(step.a, frame),
+                       job, job.rows.count);
     case Kernel::function: {
         const BoundFunction& function = frame.call.functions[step.function];
         return function.apply(function.object, job.a, job.out, step.batch[0].extent);

@@ -10,8 +10,7 @@ namespace eintrain::detail {
 /// Calls `task(context, k)` for k = 0 … count − 1, on the threads that the user allows.
 void run_tasks(std::ptrdiff_t count, const void* context, void (*task)(const void*, std::ptrdiff_t));
 
-/// ThreadSanitizer cannot see into a oneTBB that was built without it. These show it the order that tasks
-/// keep.
+/// ThreadSanitizer cannot see into a oneTBB that was built without it. These show it the tasks' order.
 inline std::atomic<unsigned> tasks_started{0};
 inline std::atomic<unsigned> tasks_ended{0};
 

@@ -80,7 +80,8 @@ void as_loops(Step& step, Size lanes) {
     }
     // The kernel wants a to be the input that runs along its registers.
     const bool along_row = !kept.empty() && kept.front().extent >= lanes / 2 && kept.front().out == 1;
-    const Axis along = along_row || step.inner.empty() ? (kept.empty() ? Axis{} : kept.front()) : step.inner.front();
+    const Axis along =
+        along_row || step.inner.empty() ? (kept.empty() ? Axis{} : kept.front()) : step.inner.front();
     if (along.a == 0 && along.b != 0) {
         swap_inputs(step);
     }
@@ -95,8 +96,7 @@ bool is_matrix(const Axis& first, const Axis& second, Member tensor) {
     return fits(first, second) || fits(second, first);
 }
 
-/// BLAS conjugates only an input that it also transposes. Its first input is the one along which the result
-/// is contiguous.
+/// BLAS conjugates only an input that it also transposes. See `run_gemm` for which is its first.
 bool can_conjugate(const Step& step) {
     const bool a_first = step.rows[0].out == 1;
     return (!step.conjugates_a || (a_first ? step.rows[0].a : step.inner[0].a) != 1) &&
@@ -104,8 +104,8 @@ bool can_conjugate(const Step& step) {
 }
 
 bool suits_blas(const Step& step) {
-    return step.rows.size() == 1 && step.columns.size() == 1 && step.inner.size() == 1 && can_conjugate(step) &&
-           is_matrix(step.rows[0], step.columns[0], &Axis::out) &&
+    return step.rows.size() == 1 && step.columns.size() == 1 && step.inner.size() == 1 &&
+           can_conjugate(step) && is_matrix(step.rows[0], step.columns[0], &Axis::out) &&
            is_matrix(step.rows[0], step.inner[0], &Axis::a) &&
            is_matrix(step.inner[0], step.columns[0], &Axis::b);
 }
@@ -125,8 +125,10 @@ double tile_cycles(const Group& lanes_side, Member input, double other_side, dou
 double as_tiles(Step& step, Size lanes) {
     step.kernel = Kernel::tiles;
     const auto inner = static_cast<double>(volume(step.inner));
-    const double by_rows = tile_cycles(step.rows, &Axis::a, static_cast<double>(volume(step.columns)), inner, lanes);
-    const double by_columns = tile_cycles(step.columns, &Axis::b, static_cast<double>(volume(step.rows)), inner, lanes);
+    const double by_rows =
+        tile_cycles(step.rows, &Axis::a, static_cast<double>(volume(step.columns)), inner, lanes);
+    const double by_columns =
+        tile_cycles(step.columns, &Axis::b, static_cast<double>(volume(step.rows)), inner, lanes);
     if (by_rows < by_columns) {
         swap_inputs(step);
     }
@@ -148,7 +150,8 @@ double as_tiles(Step& step, Size lanes) {
     return std::min(by_rows, by_columns);
 }
 
-/// Cycles for `loops`, roughly. Its registers lie along the result's rows or along the sum, or hold one entry.
+/// Cycles for `loops`, roughly. Its registers lie along the result's rows or along the sum, or hold one
+/// entry.
 double loop_cycles(const Step& step, Size lanes) {
     const Axis row = step.batch.empty() ? Axis{} : step.batch.front();
     const Axis summed = step.inner.empty() ? Axis{} : step.inner.front();
@@ -160,7 +163,8 @@ double loop_cycles(const Step& step, Size lanes) {
     const double passes = inner / static_cast<double>(summed.extent);
     if (row.out == 1 && row.a == 1 && row.extent >= std::max<Size>(lanes / 2, 1)) {
         const double registers = share(row, row.extent >= lanes ? lanes : lanes / 2);
-        return outputs * std::max(registers * 0.7, 2 / static_cast<double>(row.extent)) * (inner + 3 * passes);
+        return outputs * std::max(registers * 0.7, 2 / static_cast<double>(row.extent)) *
+               (inner + 3 * passes);
     }
     if (summed.a == 1 && summed.b == 1 && summed.extent >= lanes) {
         return outputs * (share(summed, lanes) * inner + 8 * passes);
@@ -218,7 +222,8 @@ void choose_kernel(Step& step, bool symmetric) {
         step = std::move(loops);
         return;
     }
-    const int long_sides = int{rows >= min_blas_side} + int{columns >= min_blas_side} + int{inner >= min_blas_side};
+    const int long_sides =
+        int{rows >= min_blas_side} + int{columns >= min_blas_side} + int{inner >= min_blas_side};
     const bool large = step.complex ? std::min(narrow, inner) >= min_complex_blas_side
                                     : 2 * std::min(narrow, inner) >= min_blas_side && long_sides >= 2;
     const bool along_inner = step.inner.size() == 1 && step.inner[0].a == 1 && step.inner[0].b == 1;
@@ -233,8 +238,10 @@ void choose_kernel(Step& step, bool symmetric) {
         }
     } else {
         // Tiles are real. A complex product takes four of them, on entries that lie apart.
-        const double cycles = (as_tiles(step, lanes) + tile_setup_cycles) * static_cast<double>(volume(step.batch));
-        const bool in_cache = static_cast<double>(rows + columns) * static_cast<double>(inner) <= max_loop_entries;
+        const double cycles =
+            (as_tiles(step, lanes) + tile_setup_cycles) * static_cast<double>(volume(step.batch));
+        const bool in_cache =
+            static_cast<double>(rows + columns) * static_cast<double>(inner) <= max_loop_entries;
         if (step.complex ? std::min(narrow, inner) < min_complex_blas_side || in_cache
                          : in_cache && loop_cycles(loops, lanes) < cycles) {
             step = std::move(loops);

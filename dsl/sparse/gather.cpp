@@ -172,7 +172,8 @@ int gather_lane(const Pieces& out, const Pieces& sparse, std::span<const Pieces*
     };
     // Listing an entry anew costs as much as a hundred lanes, and running a piece as much as ten entries.
     const bool lists_cheaply = sparse.entries() <= max_kept_entries || extents[first_of(lanes)] >= 256;
-    const bool small = sparse.entries() <= (lists_cheaply ? max_piece_entries : 10) * static_cast<double>(sparse.count());
+    const bool small =
+        sparse.entries() <= (lists_cheaply ? max_piece_entries : 10) * static_cast<double>(sparse.count());
     return sparse.count() > 0 && small && !sparse.scalar.complex && fits(&out) &&
                    std::ranges::all_of(dense, fits)
                ? first_of(lanes)

@@ -51,8 +51,7 @@ bool multiply_by_gather(const SparseContext& context, const Pieces& out, const P
 std::optional<Pieces> sum_at_points(const SparseContext& context, std::span<const PieceProduct> terms,
                                     IndexSet indices, ScalarKind scalar);
 
-/// Runs or explains the whole formula by the points kernel. Returns false, and does nothing, if it is not of
-/// that kind.
+/// Runs or explains the whole formula by the points kernel. Returns false if it is not of that kind.
 bool run_on_points(const SparseContext& context);
 
 /// Runs or explains a formula with a sparse operand or target.

@@ -137,17 +137,17 @@ double Pieces::entries() const {
 }
 
 Reach reach_of(const Call& call, const Node& tensor) {
-        if (!tensor.sparse) {
-            return call.data[tensor.argument] == nullptr
-                       ? Reach{}
-                       : reach_of(tensor, call.data[tensor.argument], call.layouts);
-        }
-        const auto& sparse = *static_cast<const SparseOperand*>(call.data[tensor.argument]);
-        const auto begin = reinterpret_cast<std::intptr_t>(sparse.values);
-        return {begin, begin + (sparse.pattern == nullptr
-                                    ? 0
-                                    : static_cast<Size>((*sparse.pattern)->entries()) * tensor.scalar.bytes())};
+    if (!tensor.sparse) {
+        return call.data[tensor.argument] == nullptr
+                   ? Reach{}
+                   : reach_of(tensor, call.data[tensor.argument], call.layouts);
     }
+    const auto& sparse = *static_cast<const SparseOperand*>(call.data[tensor.argument]);
+    const auto begin = reinterpret_cast<std::intptr_t>(sparse.values);
+    return {begin, begin + (sparse.pattern == nullptr
+                                ? 0
+                                : static_cast<Size>((*sparse.pattern)->entries()) * tensor.scalar.bytes())};
+}
 
 Pieces pieces_of(const Call& call, const Node& operand) {
     const bool number = operand.kind == NodeKind::number;

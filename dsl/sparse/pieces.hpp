@@ -45,17 +45,16 @@ struct Pieces {
     double entries() const;
 
     /// Where a piece has the first entry of a region that lies within it.
-Size offset_in(std::size_t piece, const Region& region) const {
-    Size offset = offsets[piece];
-    const Side* side = sides.data() + piece * rank();
-    for (const int index : Members{indices}) {
-        offset += (region[index].begin - side->begin) * side->stride;
-        ++side;
+    Size offset_in(std::size_t piece, const Region& region) const {
+        Size offset = offsets[piece];
+        const Side* side = sides.data() + piece * rank();
+        for (const int index : Members{indices}) {
+            offset += (region[index].begin - side->begin) * side->stride;
+            ++side;
+        }
+        return offset;
     }
-    return offset;
-}
-
-    };
+};
 
 /// The bytes that a tensor of a call reaches, dense or sparse.
 Reach reach_of(const Call& call, const Node& tensor);

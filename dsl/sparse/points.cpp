@@ -28,7 +28,8 @@ const Node* driver_of(const Call& call) {
     int tensors = 0;
     for (const Node& node : formula.nodes) {
         const bool tensor = node.kind == NodeKind::tensor;
-        const bool frame = &node == &formula.nodes[Formula::root] || &node == &formula.nodes[Formula::root + 1];
+        const bool frame =
+            &node == &formula.nodes[Formula::root] || &node == &formula.nodes[Formula::root + 1];
         if (node.scalar.complex || !(tensor || frame || node.kind == NodeKind::number) ||
             (tensor && node.scalar.precision != formula.summary.precision)) {
             return nullptr;
@@ -45,7 +46,8 @@ const Node* driver_of(const Call& call) {
         return nullptr;
     }
     const std::vector<std::size_t>& shape = (*operand.pattern)->shape();
-    bool plain = std::popcount(driver->free) == std::ssize(shape) && driver->end_mode - driver->first_mode == std::ssize(shape);
+    bool plain = std::popcount(driver->free) == std::ssize(shape) &&
+                 driver->end_mode - driver->first_mode == std::ssize(shape);
     for (std::size_t mode = 0; plain && mode < shape.size(); ++mode) {
         const Mode& described = formula.modes[driver->first_mode + mode];
         plain = described.end_slot == described.first_slot + 1 && operand.slices[mode].step == 1 &&
@@ -93,7 +95,8 @@ bool run_as(const SparseContext& context, const Node& driver, int lane, const Ke
             tensor.by_point = Size{node.sparse};
             tensor.by_lane = lane < 0 ? 0 : stride(lane);
             for (int mode = 0; mode < job.order; ++mode) {
-                tensor.by_mode[mode] = stride(formula.slots[formula.modes[driver.first_mode + mode].first_slot]);
+                tensor.by_mode[mode] =
+                    stride(formula.slots[formula.modes[driver.first_mode + mode].first_slot]);
             }
             contiguous = contiguous && (node.sparse || tensor.by_lane == 1);
             const Reach reach = reach_of(call, node);
@@ -103,14 +106,16 @@ bool run_as(const SparseContext& context, const Node& driver, int lane, const Ke
             written = &node == &target ? reach : written;
         }
     }
-    const Size to_clear = assignment != Assignment::assign ? 0 : (target.sparse ? job.count : compact_size(call, target));
+    const Size to_clear =
+        assignment != Assignment::assign ? 0 : (target.sparse ? job.count : compact_size(call, target));
     const Size most = context.again != nullptr ? max_contiguous_lanes / 8 : max_contiguous_lanes;
     if (to_clear < 0 || (job.lanes > most && (contiguous || !contains(target.free, lane)))) {
         return false;
     }
     if (context.explanation != nullptr) {
         context.explanation->flops = 2.0 * static_cast<double>(job.count) * static_cast<double>(job.lanes);
-        context.explanation->steps.push_back({Kernel::points, context.explanation->formula, context.explanation->flops, 0});
+        context.explanation->steps.push_back(
+            {Kernel::points, context.explanation->formula, context.explanation->flops, 0});
         return true;
     }
     std::fill_n(job.tensors[0].data, to_clear, T{0});
@@ -129,8 +134,9 @@ bool run_on_points(const SparseContext& context) {
         return false;
     }
     const int lane = indices > std::popcount(driver->free) ? first_of(~driver->free) : -1;
-    return call.formula->summary.precision == Precision::full ? run_as(context, *driver, lane, kernels().full)
-                                                              : run_as(context, *driver, lane, kernels().single);
+    return call.formula->summary.precision == Precision::full
+               ? run_as(context, *driver, lane, kernels().full)
+               : run_as(context, *driver, lane, kernels().single);
 }
 
 } // namespace eintrain::detail

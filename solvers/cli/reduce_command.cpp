@@ -37,7 +37,7 @@ void ReduceCommand::run() const {
     const Model held = conditioned(whole, conditions);
     (left.empty() ? held : marginal(held, left)).save(result);
     for (const auto [input, value] : conditions) {
-        if (const Law& law = whole.inputs[input].law; value < law.low() || value > law.high()) {
+        if (const Law& law = whole.inputs[input].law; !law.contains(value)) {
             write_note(fmt::format("{} is held outside the range of its law, and was extrapolated",
                                    input_name(whole, input)));
         }

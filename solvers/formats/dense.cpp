@@ -84,7 +84,8 @@ TensorTrain detail::round_by_projection(const TensorTrain& train, const std::vec
     constexpr double distortion = 1e-7;
     std::vector<Tensor<double, 2>> metric(train.order(), Tensor<double, 2>({1, 1}, 1.0));
     for (std::size_t site = train.order() - 1; site > 0; --site) {
-        metric[site - 1] = triangular_factor(train.core(site)(l, e, r) * metric[site](k, r), (e * k) | l, {distortion});
+        metric[site - 1] =
+            triangular_factor(train.core(site)(l, e, r) * metric[site](k, r), (e * k) | l, {distortion});
     }
     std::vector<Dense::Core> cores;
     Dense::Core centre = train.core(0);

@@ -41,6 +41,8 @@ Law::Law(Kind kind, std::vector<double> parameters) : kind_(kind), parameters_(s
             "a standard deviation above 0");
     require((kind != Kind::beta && kind != Kind::gamma) || (parameters_[0] > 0 && parameters_[1] > 0),
             "its first two parameters above 0");
+    low_ = bounded() ? parameters_[parameters_.size() - 2] : (kind == Kind::normal ? -infinity : 0);
+    high_ = bounded() ? parameters_.back() : infinity;
     require(kind != Kind::log_uniform || low() > 0, "a lower bound above 0");
     const double first = logarithmic() ? std::log(low()) : low();
     const double last = logarithmic() ? std::log(high()) : high();
@@ -73,14 +75,6 @@ Law Law::of(Kind kind, std::span<const double> parameters) {
 
 bool Law::bounded() const {
     return kind_ == Kind::uniform || kind_ == Kind::beta || kind_ == Kind::log_uniform;
-}
-
-double Law::low() const {
-    return bounded() ? parameters_[parameters_.size() - 2] : (kind_ == Kind::normal ? -infinity : 0);
-}
-
-double Law::high() const {
-    return bounded() ? parameters_.back() : infinity;
 }
 
 double Law::to_standard(double x) const {

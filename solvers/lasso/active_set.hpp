@@ -6,8 +6,7 @@
 
 namespace eintrain::detail {
 
-/// Minimises ½ xᵀ G x − cᵀ x + λ ‖x‖₁ over a list of candidates that may grow. Each solve starts from the
-/// last.
+/// Minimises ½ xᵀ G x − cᵀ x + λ ‖x‖₁ over candidates that may grow. Each solve starts from the last.
 class ActiveSet {
 public:
     /// Adds a candidate, with its entry of c and its row of G up to and including the diagonal.

@@ -22,8 +22,7 @@ PolynomialSpace space_of(const Data& data, const auto& options) {
                          mode, data.dictionaries[mode].size());
         }
     }
-    // About half of the pairs of positions of two bonds are stored. The augmented space has the largest
-    // bonds.
+    // About half the pairs of two bonds' positions are stored. The augmented space has the largest bonds.
     const auto bonds =
         full_groups(BlockSparse::of_degree(std::vector(data.dictionaries.size() + 1, degree + 1),
                                            static_cast<int>(degree)),

@@ -36,8 +36,7 @@ Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& opt
     };
     const Result<Train<F>> found = search(samples.training_size(options.fit.validation));
 
-    // Where few samples carry the weight, the held-out ones are missed too much: the search runs again on
-    // all.
+    // Where few samples carry the weight, none can be spared, so the search runs again on all.
     constexpr double few_effective_samples = 60;
     if (found.score.merit() > 1e-8 && found.score.validation && !stages.interrupted() &&
         std::pow(norm(samples.weights()), -2) < few_effective_samples) {
@@ -79,8 +78,7 @@ Weights default_weights(const Data& data) {
         if (std::isfinite(law.high())) {
             return 1.0;
         }
-        // Points that are spread wider than the law make √w |b| decay. Others do not, so their range bounds
-        // it.
+        // Points that are spread wider than the law make √w |b| decay. For others, their range bounds it.
         if (data.weights.extent(0) > 0 && law.kind() == Law::Kind::normal &&
             sampling.width() > 1.1 * law.width()) {
             const auto square = [x](const Law& normal) {

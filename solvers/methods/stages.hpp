@@ -94,12 +94,4 @@ inline void check_unknowns(std::size_t count) {
     }
 }
 
-/// Throws unless a rank or a group size can be used.
-inline void check_rank(std::size_t rank, std::string_view option) {
-    constexpr std::size_t max_rank = 512;
-    if (rank < 1 || rank > max_rank) {
-        fail("{} must be from 1 to {}, not {}", option, max_rank, rank);
-    }
-}
-
 } // namespace eintrain::detail

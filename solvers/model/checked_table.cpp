@@ -1,7 +1,5 @@
 #include "checked_table.hpp"
 
-#include "../methods/stages.hpp"
-
 #include <eintrain/dsl/functions.hpp>
 
 namespace eintrain::detail {
@@ -69,10 +67,6 @@ Law likeliest_law(const VectorView& values, const std::vector<std::size_t>& rows
                                                               : Law::uniform(low, high);
 }
 
-bool is_outside(const Law& law, double value) {
-    return value < law.low() || value > law.high() || (law.logarithmic() && value == 0);
-}
-
 /// An input's law, and whether its values differ at all, on the rows that count.
 std::pair<Input, bool> describe_input(const CheckedTable& table, std::size_t position,
                                       const ModelOptions& options) {
@@ -84,12 +78,12 @@ std::pair<Input, bool> describe_input(const CheckedTable& table, std::size_t pos
     const auto ends = std::ranges::minmax(table.rows, {}, [&](std::size_t row) { return values[row]; });
     const double low = values[ends.min];
     const double high = values[ends.max];
-    const auto covers = [&](const Law& own) { return !is_outside(own, low) && !is_outside(own, high); };
+    const auto covers = [&](const Law& own) { return own.contains(low) && own.contains(high); };
 
     std::optional<Law> law = options.laws.empty() ? std::nullopt : options.laws[position];
     if (law && !covers(*law)) {
         const std::size_t first = std::ranges::min(
-            table.rows, {}, [&](std::size_t row) { return is_outside(*law, values[row]) ? row : unlimited; });
+            table.rows, {}, [&](std::size_t row) { return law->contains(values[row]) ? unlimited : row; });
         fail("{} is {} in row {}, outside its law's range from {} to {}", label, values[first], first + 1,
              law->low(), law->high());
     }

@@ -160,10 +160,9 @@ std::size_t Model::extrapolated(const Points& points) const {
     std::vector<bool> outside(points.extent(0));
     for (std::size_t input = 0; input < inputs.size(); ++input) {
         const VectorView values = column(points, input);
-        const double low = inputs[input].law.low();
-        const double high = inputs[input].law.high();
+        const Law& law = inputs[input].law;
         for (std::size_t row = 0; row < outside.size(); ++row) {
-            outside[row] = outside[row] || values[row] < low || values[row] > high;
+            outside[row] = outside[row] || !law.contains(values[row]);
         }
     }
     return static_cast<std::size_t>(std::ranges::count(outside, true));

@@ -1,5 +1,4 @@
-// Small and oddly shaped contractions, against the plain loops and the xtensor-blas call that a user would
-// write.
+// Small and oddly shaped contractions, against a user's plain loops and xtensor-blas call.
 #include "harness.hpp"
 
 #include <eintrain/dsl.hpp>
@@ -142,8 +141,8 @@ void compare_others(Tally& tally, std::string_view type, Sizes sizes) {
 
 int main() {
     fmt::print("\n== Odd shapes: the cases that miss 1.2× the faster baseline plus 30 ns\n");
-    const std::vector<Sizes> chosen{{1, 1, 1},   {2, 3, 2},    {3, 5, 7},    {7, 7, 7},    {1, 97, 1},
-                                    {1, 13, 29}, {31, 1, 17},  {45, 19, 1},  {11, 13, 17}, {3, 1001, 2},
+    const std::vector<Sizes> chosen{{1, 1, 1},    {2, 3, 2},    {3, 5, 7},    {7, 7, 7},    {1, 97, 1},
+                                    {1, 13, 29},  {31, 1, 17},  {45, 19, 1},  {11, 13, 17}, {3, 1001, 2},
                                     {1001, 3, 3}, {1, 5003, 1}, {67, 61, 59}, {301, 299, 1}};
     // Extents from 1 to 400, even on a log scale. The kernels' rules were not set on these.
     std::mt19937_64 engine(2027);
@@ -160,8 +159,8 @@ int main() {
                 compare_products<T>(tally, type, sizes);
                 compare_others<T>(tally, type, sizes);
             }
-            fmt::print("-> {}, {} shapes: {} of {} cases are within it; the worst takes {:.1f}× of it\n", type, name,
-                       tally.within, tally.cases, tally.worst);
+            fmt::print("-> {}, {} shapes: {} of {} cases are within it; the worst takes {:.1f}× of it\n",
+                       type, name, tally.within, tally.cases, tally.worst);
         }
     };
     run(double{}, "double");

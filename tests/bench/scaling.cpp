@@ -42,20 +42,23 @@ void time_sweep(std::size_t samples, std::size_t order, double peak) {
     set_threads(2);
     const double shared = seconds_of_sweep(sweep);
     // The cheapest step known: a Gram matrix in single precision, which runs at twice the peak, on unordered
-    // pairs of the bonds and 2d − 1 products of functions; then two corrections and the stack, in five passes.
+    // pairs of the bonds and 2d − 1 products of functions; then two corrections and the stack, in five
+    // passes.
     double flops = 0;
     double exact_flops = 0;
     const auto pairs = [](std::size_t count) { return static_cast<double>(count * (count + 1)) / 2; };
     for (std::size_t site = 0; site + 1 < order; ++site) {
-        const double bonds = 2 * static_cast<double>(samples) * pairs(start.rank(site)) * pairs(start.rank(site + 1));
+        const double bonds =
+            2 * static_cast<double>(samples) * pairs(start.rank(site)) * pairs(start.rank(site + 1));
         const double passes = 10 * static_cast<double>(samples * start.core(site).size());
         flops += bonds * (2 * dimension - 1) / 2 + passes;
         exact_flops += bonds * pairs(dimension) + passes;
     }
-    fmt::print("{} samples, order {}: {:.2f} s, {:.0f}% of the peak ({:.0f}% on the flops of an exact Gram matrix), "
-               "{:.2f}× on two threads, {:.0f} MB\n",
-               samples, order, alone, 100 * flops / alone / peak, 100 * exact_flops / alone / peak, alone / shared,
-               1e-6 * bench::peak_bytes());
+    fmt::print(
+        "{} samples, order {}: {:.2f} s, {:.0f}% of the peak ({:.0f}% on the flops of an exact Gram matrix), "
+        "{:.2f}× on two threads, {:.0f} MB\n",
+        samples, order, alone, 100 * flops / alone / peak, 100 * exact_flops / alone / peak, alone / shared,
+        1e-6 * bench::peak_bytes());
     std::fflush(stdout);
     _exit(0);
 }

@@ -43,7 +43,8 @@ public:
         const double limit = std::max(large.need.flops / peak_, copy_seconds(large.need.bytes));
         fmt::print("{:36} {:9.2f} {:9.1f} {:9.0f} {:6.1f} {:>9} {:9.2f}\n", name, 1e6 * least, 1e6 * middle,
                    1e6 * most, report_.add("growth at 10× the input", most / middle),
-                   limit > 0 ? fmt::format("{:.0f}%", 100 * report_.add("share of the limit", limit / most)) : "",
+                   limit > 0 ? fmt::format("{:.0f}%", 100 * report_.add("share of the limit", limit / most))
+                             : "",
                    most / shared);
         std::fflush(stdout);
     }

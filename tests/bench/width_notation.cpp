@@ -41,7 +41,8 @@ BlockTensor<double, 2> block_diagonal(std::size_t count) {
 
 Selection<2> every_third(std::size_t rows) {
     std::vector<std::array<std::size_t, 1>> chosen(rows / 3);
-    std::ranges::generate(chosen, [&, row = std::size_t{0}]() mutable { return std::array{(row += 7919) % rows}; });
+    std::ranges::generate(chosen,
+                          [&, row = std::size_t{0}]() mutable { return std::array{(row += 7919) % rows}; });
     return {{rows}, chosen};
 }
 
@@ -62,29 +63,34 @@ void time_dense(bench::Width& width) {
     on_rows<Matrix>(width, "A * B / (1 + B * B)", {0, 3 * row},
                     [](auto& C, auto& A, auto& B) { C(i, j) = A(i, j) * B(i, j) / (1 + B(i, j) * B(i, j)); });
     on_rows<Matrix>(width, "exp", {0, 2 * row}, [](auto& C, auto& A, auto&) { C(i, j) = exp(A(i, j)); });
-    on_rows<Matrix>(width, "sqrt(abs)", {0, 2 * row}, [](auto& C, auto& A, auto&) { C(i, j) = sqrt(abs(A(i, j))); });
+    on_rows<Matrix>(width, "sqrt(abs)", {0, 2 * row},
+                    [](auto& C, auto& A, auto&) { C(i, j) = sqrt(abs(A(i, j))); });
     on_rows<Matrix>(width, "transpose", {0, 2 * row}, [](auto& C, auto& A, auto&) { C(j, i) = A(i, j); });
     on_rows<Matrix, float>(width, "float to double, transposed", {0, 1.5 * row},
                            [](auto& C, auto& A, auto&) { C(j, i) = A(i, j); });
     on_rows<Matrix>(width, "reversed rows", {0, 2 * row},
                     [](auto& C, auto& A, auto&) { C(i, j) = A(i, range(j, 36, -1, -1)); });
-    on_rows<Matrix>(width, "scaled in place", {0, 2 * row}, [](auto&, auto& A, auto&) { A(i, j) = -1 * A(i, j); });
+    on_rows<Matrix>(width, "scaled in place", {0, 2 * row},
+                    [](auto&, auto& A, auto&) { A(i, j) = -1 * A(i, j); });
     on_rows<Vector>(width, "column sums", {0, row}, [](auto& C, auto& A, auto&) { C(j) = sum(i, A(i, j)); });
     on_rows<Vector>(width, "row sums", {0, row}, [](auto& C, auto& A, auto&) { C(i) = sum(j, A(i, j)); });
     on_rows<double>(width, "norm of a difference", {0, 2 * row},
                     [](auto& C, auto& A, auto& B) { C = norm(A(i, j) - B(i, j)); });
-    on_rows<double>(width, "norm of an operand", {0, row}, [](auto& C, auto& A, auto&) { C = norm(A(i, j)); });
+    on_rows<double>(width, "norm of an operand", {0, row},
+                    [](auto& C, auto& A, auto&) { C = norm(A(i, j)); });
     const auto cross = [](auto& C, auto& A, auto& B) { C(j, k) = conj(A(i, j)) * B(i, k); };
     constexpr double flops = 2 * 37 * 37;
     on_rows<Matrix>(width, "Aᵀ B", {flops}, cross);
     on_rows<Tensor<float, 2>, float>(width, "Aᵀ B in float", {flops / 2}, cross);
-    on_rows<Tensor<std::complex<double>, 2>, std::complex<double>>(width, "Aᴴ B, complex", {4 * flops}, cross);
+    on_rows<Tensor<std::complex<double>, 2>, std::complex<double>>(width, "Aᴴ B, complex", {4 * flops},
+                                                                   cross);
     on_rows<Matrix>(width, "Aᵀ A", {flops / 2}, [](auto& C, auto& A, auto&) { C(j, k) = A(i, j) * A(i, k); });
     on_rows<xt::xarray<double>>(width, "einsum", {flops},
                                 [](auto& C, auto& A, auto& B) { C = einsum("ij,ik->kj", A, B); });
     const auto core = random_tensor(37, 7, 5);
-    on_rows<Matrix>(width, "stack update, samples first", {2 * 37 * 7 * 5},
-                    [&](auto& C, auto& A, auto& B) { C(n, r) = A(n, l) * B(n, range(e, 0, 7)) * core(l, e, r); });
+    on_rows<Matrix>(width, "stack update, samples first", {2 * 37 * 7 * 5}, [&](auto& C, auto& A, auto& B) {
+        C(n, r) = A(n, l) * B(n, range(e, 0, 7)) * core(l, e, r);
+    });
     width.time("stack update, complex", 3, 2003, [&](std::size_t size) {
         using Complexes = Tensor<std::complex<double>, 2>;
         return Work{[left = Complexes({9, size}, 1), phi = Complexes({7, size}, 1), next = Complexes{},
@@ -94,16 +100,14 @@ void time_dense(bench::Width& width) {
                     {8.0 * 9 * 7 * 5 * static_cast<double>(size)}};
     });
     width.time("batch of 5 × 7 × 6 products", 2, 1009, [&](std::size_t size) {
-        return Work{[A = random_tensor(size, 5, 7), B = random_tensor(size, 7, 6), C = Tensor<double, 3>{}]() mutable {
-                        C(n, i, k) = A(n, i, j) * B(n, j, k);
-                    },
+        return Work{[A = random_tensor(size, 5, 7), B = random_tensor(size, 7, 6),
+                     C = Tensor<double, 3>{}]() mutable { C(n, i, k) = A(n, i, j) * B(n, j, k); },
                     {420.0 * static_cast<double>(size), 856.0 * static_cast<double>(size)}};
     });
     width.time("column-major matrix × vector", 3, 2003, [&](std::size_t size) {
         using Columns = xt::xtensor<double, 2, xt::layout_type::column_major>;
-        return Work{[A = Columns(random_tensor(size, 37).array()), X = random_tensor(37), Y = Vector{}]() mutable {
-                        Y(i) = view(A)(i, j) * X(j);
-                    },
+        return Work{[A = Columns(random_tensor(size, 37).array()), X = random_tensor(37),
+                     Y = Vector{}]() mutable { Y(i) = view(A)(i, j) * X(j); },
                     {0, row * static_cast<double>(size)}};
     });
 }
@@ -132,19 +136,19 @@ void time_factorisations(bench::Width& width) {
     };
     on_square("eigh", 10.0 / 3, [](const Matrix& G) { eigh(G(i, j), i | j); });
     on_square("solve", 2.0 / 3, [](const Matrix& G) { solve(G(i, j), i | j, G(i, at(0))); });
-    on_square("Cholesky", 1.0 / 3, [](const Matrix& G) { bench::touch(Cholesky(G).definite() ? &G : nullptr); });
+    on_square("Cholesky", 1.0 / 3,
+              [](const Matrix& G) { bench::touch(Cholesky(G).definite() ? &G : nullptr); });
 }
 
 /// `formula(result, sparse, vector, matrix)`, where the dense operands have the sparse one's columns as rows.
 template <class Result>
-void on_sparse(bench::Width& width, const std::string& name, const auto& make, std::size_t usual, double bytes,
-               const auto& formula) {
+void on_sparse(bench::Width& width, const std::string& name, const auto& make, std::size_t usual,
+               double bytes, const auto& formula) {
     width.time(name, 3, usual, [&](std::size_t size) {
         const auto sparse = make(size);
         const std::size_t columns = sparse.extent(sparse.storage == Storage::selection ? 0 : 1);
-        return Work{[=, X = random_tensor(columns), D = random_tensor(columns, 19), result = Result{}]() mutable {
-                        formula(result, sparse, X, D);
-                    },
+        return Work{[=, X = random_tensor(columns), D = random_tensor(columns, 19),
+                     result = Result{}]() mutable { formula(result, sparse, X, D); },
                     {0, bytes * static_cast<double>(size)}};
     });
 }

@@ -65,7 +65,8 @@ void time_dictionaries(bench::Width& width) {
     for (const Dictionary& dictionary : {Dictionary::laguerre(9), Dictionary::fourier(9)}) {
         const std::string family(name(dictionary.family()));
         width.time(family + " values", 1, 3001, [&](std::size_t count) {
-            return Work{[&, points = random_tensor(count)] { dictionary(points); }, {0, 80.0 * static_cast<double>(count)}};
+            return Work{[&, points = random_tensor(count)] { dictionary(points); },
+                        {0, 80.0 * static_cast<double>(count)}};
         });
         width.time(family + " derivatives", 1, 3001, [&](std::size_t count) {
             return Work{[&, points = random_tensor(count)] { dictionary.derivatives(points); },
@@ -76,22 +77,25 @@ void time_dictionaries(bench::Width& width) {
         return Work{[all = std::vector(order, Dictionary::chebyshev(9))] { Weights::sup_norm(all); }};
     });
     width.time("tt_svd", 1, 11, [](std::size_t size) {
-        return Work{[tensor = FullTensor(random_tensor(7, 6, size, 5, 9).array())] { tt_svd(tensor, {.max_rank = 6}); }};
+        return Work{[tensor = FullTensor(random_tensor(7, 6, size, 5, 9).array())] {
+            tt_svd(tensor, {.max_rank = 6});
+        }};
     });
 }
 
 /// A damped oscillator's amplitude, in seven inputs.
 Vector amplitudes(const Tensor<double, 2>& points) {
     Vector values;
-    values(n) = exp(-0.3 * points(n, at(0))) * cos(points(n, at(1)) + 0.5 * points(n, at(2)) * points(n, at(3))) +
-                0.1 * sum(i, points(n, i));
+    values(n) =
+        exp(-0.3 * points(n, at(0))) * cos(points(n, at(1)) + 0.5 * points(n, at(2)) * points(n, at(3))) +
+        0.1 * sum(i, points(n, i));
     return values;
 }
 
 /// The size is the number of samples. Each stage of a fit gets two sweeps, so that sizes can be compared.
 void time_methods(bench::Width& width) {
-    for (const Method method : {Method::als, Method::salsa, Method::block, Method::block_sum, Method::block_augmented,
-                                Method::sals, Method::ssals}) {
+    for (const Method method : {Method::als, Method::salsa, Method::block, Method::block_sum,
+                                Method::block_augmented, Method::sals, Method::ssals}) {
         width.time(fmt::format("fit, {}", name(method)), 13, 701, [&](std::size_t count) {
             const auto points = random_tensor(count, 7);
             return Work{[=, values = amplitudes(points)] {
@@ -110,15 +114,19 @@ void time_methods(bench::Width& width) {
     };
     const OperatorOptions options{.truncation = {.max_rank = 5}, .stop = {.max_sweeps = 2}};
     width.time("solve with an operator", 3, 7, [&](std::size_t order) {
-        return Work{[=, map = chain(order), start = dense_train(order)] { solve(map, start, start, options); }};
+        return Work{
+            [=, map = chain(order), start = dense_train(order)] { solve(map, start, start, options); }};
     });
     width.time("lowest_eigenpairs", 3, 7, [&](std::size_t order) {
-        return Work{[=, map = chain(order), start = dense_train(order)] { lowest_eigenpairs(map, start, 1, options); }};
+        return Work{[=, map = chain(order), start = dense_train(order)] {
+            lowest_eigenpairs(map, start, 1, options);
+        }};
     });
 }
 
 Model model_of(std::size_t order) {
-    Basis basis{std::vector<std::size_t>(order), std::vector(order, Dictionary::legendre(dimension)),
+    Basis basis{std::vector<std::size_t>(order),
+                std::vector(order, Dictionary::legendre(dimension)),
                 {dense_train(order).cores()}};
     std::iota(basis.inputs.begin(), basis.inputs.end(), 0);
     return {std::vector(order, Input{"", Law::uniform(), 1}), {basis}, {{"", 0, {1.0}}}, order + 1};
@@ -128,11 +136,14 @@ Model model_of(std::size_t order) {
 void time_models(bench::Width& width) {
     const auto time = [&](const char* name, const auto& call) {
         width.time(name, 2, 11, [&](std::size_t order) {
-            return Work{[call, model = model_of(order), points = random_tensor(1001, order)] { call(model, points); }};
+            return Work{[call, model = model_of(order), points = random_tensor(1001, order)] {
+                call(model, points);
+            }};
         });
     };
     time("predict, 1,001 points", [](const Model& model, const auto& points) { model.predict(points); });
-    time("predict, one point", [](const Model& model, const auto& points) { model(points.values().first(points.extent(1))); });
+    time("predict, one point",
+         [](const Model& model, const auto& points) { model(points.values().first(points.extent(1))); });
     time("gradients", [](const Model& model, const auto& points) { gradients(model, points); });
     time("moments", [](const Model& model, const auto&) { moments(model); });
     time("sobol_pairs, which are size²", [](const Model& model, const auto&) { sobol_pairs(model); });
@@ -157,7 +168,8 @@ int main(int count, char** arguments) {
     });
     time_format(width, "sparse", scattered_train);
     time_format(width, "ω", [](std::size_t order) {
-        return with_weights<OmegaOrthogonal>(scattered_train(order), Weights::polynomial(dimensions(order), 1));
+        return with_weights<OmegaOrthogonal>(scattered_train(order),
+                                             Weights::polynomial(dimensions(order), 1));
     });
     time_dictionaries(width);
     time_methods(width);

@@ -10,7 +10,9 @@ TEST_CASE("a custom kernel gets the products that it asks for, while it lives") 
     const auto A = random_tensor(engine, 3, 20, 30);
     const auto B = random_tensor(engine, 3, 30, 10);
     const auto expected = tabulate(
-        [&](int b, int i, int k) { return total(30, [&](int j) { return entry(A, b, i, j) * entry(B, b, j, k); }); },
+        [&](int b, int i, int k) {
+            return total(30, [&](int j) { return entry(A, b, i, j) * entry(B, b, j, k); });
+        },
         3, 20, 10);
     Tensor<double, 3> C;
     auto planned = plan(C(b, i, k), A(b, i, j) * B(b, j, k));
@@ -23,7 +25,8 @@ TEST_CASE("a custom kernel gets the products that it asks for, while it lives") 
         product.accumulate ? product.out(i, k) += result(i, k) : product.out(i, k) = result(i, k);
     };
     {
-        const CustomKernel kernel([](const MatrixProduct& product) { return product.left.extent(1) == 30; }, body);
+        const CustomKernel kernel([](const MatrixProduct& product) { return product.left.extent(1) == 30; },
+                                  body);
         CHECK(explain(C(b, i, k), A(b, i, j) * B(b, j, k)).steps[0].kernel == Kernel::custom);
         planned.run();
         C(b, i, k) += 2 * A(b, i, j) * B(b, j, k);
@@ -51,5 +54,6 @@ TEST_CASE("a sparse view reads and writes a user's entries in place") {
     CHECK(svd(SparseView<const double, 2>(pattern, values)(i, j), i | j).values.size() == 2);
 
     CHECK_THROWS_WITH((SparseView<double, 2>(pattern, std::span(values).first(2))), says("3 entries"));
-    CHECK_THROWS_WITH((SparseView<double, 2>(Pattern({2, 2}, {0, 0, 0, 2, 1, 1}, {}), values)), says("extent 2"));
+    CHECK_THROWS_WITH((SparseView<double, 2>(Pattern({2, 2}, {0, 0, 0, 2, 1, 1}, {}), values)),
+                      says("extent 2"));
 }

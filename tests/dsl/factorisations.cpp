@@ -221,7 +221,8 @@ TEST_CASE("Cholesky reports a matrix that is not definite") {
 TEMPLATE_TEST_CASE("the triangular factor and the leading basis are those of qr and svd", "", double,
                    std::complex<double>) {
     std::mt19937_64 engine(3);
-    const auto [rows, columns] = GENERATE(std::pair{60, 12}, std::pair{9, 30}, std::pair{12, 12}, std::pair{1, 1});
+    const auto [rows, columns] =
+        GENERATE(std::pair{60, 12}, std::pair{9, 30}, std::pair{12, 12}, std::pair{1, 1});
     const double decay = GENERATE(0.9, 0.3, 0.03);
     const auto [U, S, V] = svd(random_tensor<TestType>(engine, rows, columns)(i, j), i | j);
     const auto values = tabulate([&](int place) { return std::pow(decay, place); }, S.size());
@@ -229,7 +230,8 @@ TEMPLATE_TEST_CASE("the triangular factor and the leading basis are those of qr 
     A(i, j) = U(i, k) * values(k) * V(k, j);
 
     CHECK(distance(triangular_factor(A(i, j), i | j), qr(A(i, j), i | j).r) < 1e-8);
-    const auto lengths = svd(triangular_factor(A(i, j), i | j, {1e-7})(k, j), k | j, {.spare = unlimited}).values;
+    const auto lengths =
+        svd(triangular_factor(A(i, j), i | j, {1e-7})(k, j), k | j, {.spare = unlimited}).values;
     CHECK(norm((lengths(k) - values(k)) / (values(k) + 1e-8)) < 1e-6);
 
     for (const Truncation& truncation : {Truncation{1e-2}, {1e-10}, {.max_rank = 7}, {1e-3, 2}}) {

@@ -30,13 +30,15 @@ void check_rows(int length, int other, std::mt19937_64& engine) {
     Tensor<T, 2> X = V;
     X(b, j) -= U(b, i) * conj(A(b, i, j));
     CHECK(error(X, [&](int b, int j) {
-              return entry(V, b, j) - total(other, [&](int i) { return entry(U, b, i) * conjugate_of(entry(A, b, i, j)); });
+              return entry(V, b, j) -
+                     total(other, [&](int i) { return entry(U, b, i) * conjugate_of(entry(A, b, i, j)); });
           }) < tolerance);
     X = U;
     X(b, i) += 2 * A(b, i, j) * conj(V(b, j));
     CHECK(error(X, [&](int b, int i) {
-              return entry(U, b, i) +
-                     T{2} * total(length, [&](int j) { return entry(A, b, i, j) * conjugate_of(entry(V, b, j)); });
+              return entry(U, b, i) + T{2} * total(length, [&](int j) {
+                                          return entry(A, b, i, j) * conjugate_of(entry(V, b, j));
+                                      });
           }) < tolerance);
     X(b, j) = conj(A(b, i, j)) * conj(A(b, i, j));
     CHECK(error(X, [&](int b, int j) {
@@ -44,13 +46,15 @@ void check_rows(int length, int other, std::mt19937_64& engine) {
           }) < tolerance);
     Tensor<T, 3> turned;
     turned(b, j, i) = -2 * A(b, i, j);
-    CHECK(error_of(turned, [&](int b, int j, int i) { return T{-2} * entry(A, b, i, j); }, batch, length, other) == 0);
+    CHECK(error_of(
+              turned, [&](int b, int j, int i) { return T{-2} * entry(A, b, i, j); }, batch, length, other) ==
+          0);
 }
 
 } // namespace
 
-TEMPLATE_TEST_CASE("rows of any short length match plain loops", "[loops]", double, float, std::complex<double>,
-                   std::complex<float>) {
+TEMPLATE_TEST_CASE("rows of any short length match plain loops", "[loops]", double, float,
+                   std::complex<double>, std::complex<float>) {
     std::mt19937_64 engine(1);
     const InstructionSet widest = instruction_set();
     for (int set = 0; set <= static_cast<int>(widest); ++set) {

@@ -166,8 +166,10 @@ TEMPLATE_TEST_CASE("points among dense operands need no list", "", double, float
     };
     check([](Dense& X) { return X(i, k); }, [&](const auto& M) { return -3 * M(i, j) * B(j, k); });
     check([](Dense& X) { return X(i, k); }, [&](const auto& M) { return M(i, j) * B(j, k) * A(i, at(2)); });
-    check([](Dense& X) { return X(at(1), range(i, 2, 11)); }, [&](const auto& M) { return M(i, j) * B(j, k) * A(i, k); });
-    check([](Dense& X) { return X(at(0), range(j, 0, 7)); }, [&](const auto& M) { return A(i, at(3)) * M(i, j); });
+    check([](Dense& X) { return X(at(1), range(i, 2, 11)); },
+          [&](const auto& M) { return M(i, j) * B(j, k) * A(i, k); });
+    check([](Dense& X) { return X(at(0), range(j, 0, 7)); },
+          [&](const auto& M) { return A(i, at(3)) * M(i, j); });
 
     BlockTensor<TestType, 2> sampled({9, 7}, {{{8, 2}, {1, 1}}, {{0, 6}, {1, 1}}});
     sampled(i, j) = A(i, k) * B(j, k);

@@ -156,8 +156,8 @@ TEMPLATE_TEST_CASE("the tangent projection is orthogonal, and retraction is of s
 TEST_CASE("rounding a train with no centre is as good as the TT-SVD of its entries") {
     for (const double small : {0.3, 1e-3, 1e-7, 1e-11}) {
         const Dimensions dimensions(5, 4);
-        const TensorTrain train = random_train(dimensions, {3, 4, 4, 3}, 1) +
-                                  small * random_train(dimensions, {4, 9, 9, 4}, 2);
+        const TensorTrain train =
+            random_train(dimensions, {3, 4, 4, 3}, 1) + small * random_train(dimensions, {4, 9, 9, 4}, 2);
         for (const Truncation& truncation : {Truncation{.max_rank = 4}, {.tolerance = small / 2}}) {
             const TensorTrain ours = round(train, truncation);
             const TensorTrain plain = tt_svd(full(train), truncation);

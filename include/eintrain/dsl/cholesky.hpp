@@ -16,6 +16,7 @@ public:
     /// The least ratio of a pivot to its diagonal entry: 1 for a diagonal matrix, 0 for a singular one.
     double least_pivot() const { return least_pivot_; }
 
+    /// The x with matrix · x = right_side.
     Tensor<double, 1> solve(Tensor<double, 1> right_side) const;
 
     /// Each row of the argument is a right-hand side.
@@ -24,6 +25,7 @@ public:
     /// L⁻¹ times each row of the argument, where the matrix is L Lᵀ.
     Tensor<double, 2> whiten_rows(Tensor<double, 2> rows) const;
 
+    /// The inverse matrix, its diagonal alone, and the logarithm of the determinant.
     Tensor<double, 2> inverse() const;
     Tensor<double, 1> inverse_diagonal() const;
     double log_determinant() const;

@@ -26,6 +26,7 @@ public:
     /// May be called from several threads at once.
     using Body = std::function<void(const MatrixProduct&)>;
 
+    /// `run` gets the products that `suits` accepts. Destroy it on the thread that made it.
     CustomKernel(Rule suits, Body run);
     CustomKernel(const CustomKernel&) = delete;
     CustomKernel& operator=(const CustomKernel&) = delete;

@@ -50,7 +50,8 @@ private:
                              F.nodes[Id].scalar.complex>;
 
     template <int... Ids>
-    [[gnu::always_inline]] static bool is_faster(const Call& call, std::integer_sequence<int, Ids...> /*ids*/) {
+    [[gnu::always_inline]] static bool is_faster(const Call& call,
+                                                 std::integer_sequence<int, Ids...> /*ids*/) {
         Size longest = 0;
         for (int index = 0; index < indices; ++index) {
             longest |= call.extents[index];
@@ -58,8 +59,8 @@ private:
         constexpr Size cannot_overflow = Size{1} << 14U;
         const Size all = longest < cannot_overflow ? (reads<Ids>(call) + ...) : max_vector_reads + 1;
         if constexpr (runs_in_vectors) {
-            return 2 * all <= max_direct_reads ||
-                   ((all <= max_vector_reads || has_several_terms(formula)) && DirectNest(call, nodes).line_up(nodes));
+            return 2 * all <= max_direct_reads || ((all <= max_vector_reads || has_several_terms(formula)) &&
+                                                   DirectNest(call, nodes).line_up(nodes));
         }
         return (F.nodes[Formula::root].scalar.complex ? 2 * all : all) <= max_direct_reads;
     }
@@ -113,13 +114,13 @@ private:
         }
     }
 
-    /// Makes the innermost loop as long as it can be. Returns whether it is then long, and contiguous in all
-    /// its operands.
+    /// Makes the innermost loop as long as it can be. Returns whether it is then long and contiguous.
     template <int... Ids>
     [[gnu::always_inline]] bool line_up(std::integer_sequence<int, Ids...> /*ids*/) {
         constexpr int inner = indices - 1;
         const auto steps_by = [this](const Node& node, int index, Size stride) {
-            return !node.is_leaf() || strides_[node.argument][index] == (contains(node.free, inner) ? stride : 0);
+            return !node.is_leaf() ||
+                   strides_[node.argument][index] == (contains(node.free, inner) ? stride : 0);
         };
         if constexpr (inner > 0 && go_together(formula, inner, inner - 1)) {
             if (extents_[inner] == 1) {
@@ -203,10 +204,12 @@ private:
 
     [[gnu::always_inline]] void store() {
         using Real = RealOf<Entry<Formula::target>>;
-        const auto update = [](Real& part, auto result) __attribute__((always_inline)) {
+        const auto update = [](Real & part, auto result) __attribute__((always_inline)) {
             constexpr Assignment assignment = F.summary.assignment;
             const auto rounded = static_cast<Real>(result);
-            part = assignment == Assignment::assign ? rounded : (assignment == Assignment::add ? part + rounded : part - rounded);
+            part = assignment == Assignment::assign
+                       ? rounded
+                       : (assignment == Assignment::add ? part + rounded : part - rounded);
         };
         const auto result = value<Formula::root>();
         auto* parts = reinterpret_cast<Real*>(&entry<Formula::target>());

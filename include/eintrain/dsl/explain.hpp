@@ -14,6 +14,7 @@ namespace eintrain {
 
 /// How an assignment would run, with the extents and strides that its operands have now.
 struct Explanation {
+    /// One kernel call, or one for each chunk.
     struct Step {
         Kernel kernel;
         std::string formula; ///< A, B, … are the operands in order; t1, t2, … the temporaries
@@ -58,6 +59,7 @@ Explanation explain(const X& expression) {
 
 } // namespace eintrain
 
+/// Lets fmt print a plan.
 template <>
 struct fmt::formatter<eintrain::Explanation> {
     static constexpr auto parse(format_parse_context& context) { return context.begin(); }

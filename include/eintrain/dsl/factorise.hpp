@@ -147,9 +147,11 @@ auto qr(const X& expression, Split<Rows, Columns> split) {
 
 /// The R of `qr` alone, dense, at half the cost or less.
 template <Expression X, class Rows, class Columns>
-auto triangular_factor(const X& expression, Split<Rows, Columns> split, const TriangularOptions& options = {}) {
+auto triangular_factor(const X& expression, Split<Rows, Columns> split,
+                       const TriangularOptions& options = {}) {
     const auto input = detail::unfold_as<Storage::dense>(expression, split);
-    return input.fold_columns(detail::Lapack<typename X::value_type>::triangular_factor(input.matrix, options));
+    return input.fold_columns(
+        detail::Lapack<typename X::value_type>::triangular_factor(input.matrix, options));
 }
 
 /// `auto [X, S, Y] = svd(core(l, e, r), l | (e * r), {.tolerance = 1e-8})` keeps the fewest singular
@@ -167,7 +169,8 @@ auto svd(const X& expression, Split<Rows, Columns> split, const Truncation& trun
 template <Expression X, class Rows, class Columns>
 auto leading_basis(const X& expression, Split<Rows, Columns> split, const Truncation& truncation) {
     auto input = detail::unfold_as<Storage::dense>(expression, split);
-    return input.fold_rows(detail::Lapack<typename X::value_type>::leading_basis(std::move(input.matrix), truncation));
+    return input.fold_rows(
+        detail::Lapack<typename X::value_type>::leading_basis(std::move(input.matrix), truncation));
 }
 
 /// `auto [P, C] = sparse_qc(core(l, e, r), (l * e) | r)` (paper W, Def. 4.6). The `Selection` P picks

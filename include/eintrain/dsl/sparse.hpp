@@ -94,6 +94,7 @@ public:
         }
     }
 
+    /// False until a default-constructed tensor has been assigned to.
     bool has_shape() const { return pattern_ != nullptr; }
     const Pattern& pattern() const {
         static const Pattern empty(std::vector<std::size_t>(N, 0), {}, {});
@@ -226,6 +227,7 @@ Tensor<T, N + 1> with_mode(const Tensor<T, N>& tensor, std::size_t extent) {
     return Tensor<T, N + 1>(shape);
 }
 
+/// The same for a sparse tensor.
 template <class T, std::size_t N, Storage S>
 BlockTensor<T, N + 1> with_mode(const SparseTensor<T, N, S>& tensor, std::size_t extent) {
     return {tensor.pattern().with_mode(extent), Tensor<T, 1>({tensor.size() * extent})};

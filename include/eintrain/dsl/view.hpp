@@ -18,6 +18,7 @@ public:
     static constexpr std::ptrdiff_t static_order = N;
     static constexpr detail::Layout static_layout(std::size_t /*mode*/) { return {}; }
 
+    /// Strides may be negative or 0. The entries must outlive it.
     Strided(T* data, const Shape& shape, const std::array<std::ptrdiff_t, N>& strides)
         : data_(data), shape_(shape), strides_(strides) {}
 

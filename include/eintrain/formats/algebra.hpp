@@ -106,6 +106,7 @@ double norm(const Train<F>& train) {
     return norm(core);
 }
 
+/// A multiple, which scales one core.
 template <class F>
 Train<F> operator*(double factor, Train<F> train) {
     train.scale(factor);
@@ -123,6 +124,7 @@ Train<F> operator+(const Train<F>& first, const Train<F>& second) {
     return std::move(sum).train();
 }
 
+/// The difference, with the ranks of a sum.
 template <class F>
 Train<F> operator-(const Train<F>& first, const Train<F>& second) {
     return first + -1.0 * second;

@@ -21,12 +21,14 @@ struct BlockSparse {
     static constexpr bool takes_any_basis = true;
     static constexpr bool can_round = true;
 
+    /// The charge of each function of each mode, and the sum that every stored entry has.
     std::vector<Charges> modes;
     int total = 0;
 
     /// The charge of a function is its degree, which is its position.
     static BlockSparse of_degree(const std::vector<std::size_t>& dimensions, int degree);
 
+    /// The members of a `TrainFormat`.
     Bond start(Direction direction) const { return {direction == Direction::right ? 0 : total}; }
     void check(std::size_t site, std::size_t order, const Core& core, const Bond& left,
                const Bond& right) const;
@@ -38,6 +40,7 @@ struct BlockSparse {
     bool operator==(const BlockSparse&) const = default;
 };
 
+/// A block-sparse train.
 using BlockTrain = Train<BlockSparse>;
 extern template class Train<BlockSparse>;
 

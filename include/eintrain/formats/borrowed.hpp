@@ -27,6 +27,7 @@ struct Borrowed : Strided<const double, N> {
         requires(N == 1)
         : Base(source.data(), {source.size()}) {}
 
+    /// An entry, unchecked.
     double operator[](std::size_t position) const
         requires(N == 1)
     {
@@ -54,6 +55,7 @@ private:
     }
 };
 
+/// A vector and a matrix.
 using VectorView = Borrowed<1>;
 using MatrixView = Borrowed<2>;
 
@@ -71,6 +73,7 @@ inline VectorView column(const MatrixView& matrix, std::size_t position, std::si
     return {count == 0 ? nullptr : matrix.data() + offset, {count}, {matrix.stride(0)}};
 }
 
+/// The same entries, with the modes exchanged.
 inline MatrixView transposed(const MatrixView& matrix) {
     return {matrix.data(), {matrix.extent(1), matrix.extent(0)}, {matrix.stride(1), matrix.stride(0)}};
 }

@@ -16,6 +16,7 @@ struct Dense {
     static constexpr bool takes_any_basis = true;
     static constexpr bool can_round = true;
 
+    /// The members of a `TrainFormat`.
     static Bond start(Direction /*direction*/) { return {}; }
     static void check(std::size_t /*site*/, std::size_t /*order*/, const Core& /*core*/, Bond /*left*/,
                       Bond /*right*/) {}
@@ -29,6 +30,7 @@ struct Dense {
     }
 };
 
+/// A dense train.
 using TensorTrain = Train<Dense>;
 extern template class Train<Dense>;
 
@@ -50,8 +52,10 @@ TensorTrain tt_svd(const FullTensor& tensor, const Truncation& truncation = {});
 
 namespace detail {
 
-/// The rounding of the TT-SVD, with one relative tolerance for each step. It orthogonalises no core beforehand.
-TensorTrain round_by_projection(const TensorTrain& train, const std::vector<std::size_t>& max_ranks, double tolerance);
+/// The rounding of the TT-SVD, with one relative tolerance for each step. It orthogonalises no core
+/// beforehand.
+TensorTrain round_by_projection(const TensorTrain& train, const std::vector<std::size_t>& max_ranks,
+                                double tolerance);
 
 } // namespace detail
 

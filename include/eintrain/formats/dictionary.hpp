@@ -11,6 +11,7 @@ namespace eintrain {
 /// All but the monomials and a user's functions are orthonormal under their law, and start with 1.
 class Dictionary {
 public:
+    /// What the factories make.
     enum class Family : unsigned char {
         monomial,
         legendre,
@@ -25,10 +26,13 @@ public:
     /// Writes the value of each function at x.
     using Functions = std::function<void(double x, std::span<double> values)>;
 
+    /// The most functions that a dictionary can have.
     static constexpr std::size_t max_size = 1024;
 
     /// Powers of x / scale. Inputs are never shifted, so that homogeneous polynomials stay homogeneous.
     static Dictionary monomial(std::size_t size, double scale = 1);
+
+    /// For the uniform law, the arcsine law and the normal law.
     static Dictionary legendre(std::size_t size, double low = -1, double high = 1);
     static Dictionary chebyshev(std::size_t size, double low = -1, double high = 1);
     static Dictionary hermite(std::size_t size, double mean = 0, double deviation = 1);

@@ -25,8 +25,10 @@ struct Quadrature {
 /// Each factory throws if a parameter is not finite, or out of range.
 class Law {
 public:
+    /// What the factories make.
     enum class Kind : unsigned char { uniform, normal, beta, gamma, log_uniform, log_normal };
 
+    /// Uniform between two bounds, and normal with a mean and a standard deviation.
     static Law uniform(double low = -1, double high = 1);
     static Law normal(double mean = 0, double deviation = 1);
 
@@ -51,13 +53,18 @@ public:
     const std::vector<double>& parameters() const { return parameters_; }
 
     /// The ends of the support, which may be infinite.
-    double low() const;
-    double high() const;
+    double low() const { return low_; }
+    double high() const { return high_; }
+
+    /// Whether x lies in the support. NaN does not.
+    bool contains(double x) const { return x >= low() && x <= high() && !(logarithmic() && x == 0); }
 
     /// The standard variable is t = (x − centre) / width, with log x for x if the law is logarithmic.
     /// It runs over [−1, 1] if the law is bounded.
     double centre() const { return centre_; }
     double width() const { return width_; }
+
+    /// Whether t is a function of log x, whether the support is bounded, and the way between x and t.
     bool logarithmic() const { return kind_ == Kind::log_uniform || kind_ == Kind::log_normal; }
     bool bounded() const;
     double to_standard(double x) const;
@@ -69,6 +76,7 @@ public:
     /// A random x.
     double draw(std::mt19937_64& engine) const;
 
+    /// The density at x, and the recurrence of the first `count` orthonormal polynomials.
     double density(double x) const;
     Recurrence recurrence(std::size_t count) const;
 
@@ -82,6 +90,8 @@ private:
 
     Kind kind_;
     std::vector<double> parameters_;
+    double low_ = 0;
+    double high_ = 0;
     double centre_ = 0;
     double width_ = 1;
 };

@@ -17,6 +17,7 @@ struct LocalTerm {
     std::vector<LocalFactor> factors;
 };
 
+/// A matrix product operator.
 class OperatorTrain {
 public:
     /// Cores have the modes (left bond, output, input, right bond).

@@ -51,6 +51,7 @@ concept TrainFormat =
         { format.blank(window, shape, bond, bond) } -> std::same_as<typename F::Unknowns>;
     };
 
+/// A tensor as a product of cores, with what its format knows of the bonds between them.
 template <TrainFormat F>
 class Train {
 public:
@@ -65,6 +66,7 @@ public:
     explicit Train(std::vector<Core> cores, F format = {}, std::vector<Bond> bonds = {},
                    std::optional<std::size_t> centre = {});
 
+    /// The number of modes, and their extents.
     std::size_t order() const { return cores_.size(); }
     std::size_t dimension(std::size_t site) const { return core(site).extent(1); }
     std::vector<std::size_t> dimensions() const;
@@ -78,6 +80,7 @@ public:
     /// How many entries the cores store.
     std::size_t parameters() const;
 
+    /// The parts. A position outside the train throws.
     const Core& core(std::size_t site) const { return cores_[checked(site, order())]; }
     const std::vector<Core>& cores() const { return cores_; }
     const Bond& bond(std::size_t bond) const { return bonds_[checked(bond, order() + 1)]; }

@@ -18,6 +18,7 @@ struct WeightedFormat {
 
     Weights omega;
 
+    /// The members of a `TrainFormat`.
     static Bond start(Direction /*direction*/) { return Bond({1}, 1.0); }
     void check(std::size_t site, std::size_t order, const Core& core, const Bond& left,
                const Bond& right) const;
@@ -44,6 +45,7 @@ struct OmegaOrthogonal : WeightedFormat {
                                                  std::size_t site) const;
 };
 
+/// A sparse-QC train and an ω-orthogonal train.
 using SparseTrain = Train<SparseQc>;
 using OmegaTrain = Train<OmegaOrthogonal>;
 extern template class Train<SparseQc>;

@@ -28,6 +28,7 @@ public:
     static Weights sup_norm(const std::vector<Dictionary>& dictionaries,
                             const std::function<double(std::size_t, double)>& sample_weight = {});
 
+    /// The number of modes, and the weights of one.
     std::size_t order() const { return modes_.size(); }
     const Tensor<double, 1>& operator[](std::size_t mode) const { return modes_.at(mode); }
 
@@ -48,6 +49,7 @@ struct StechkinNorms {
     std::span<const double> alpha; ///< empty for 1
 };
 
+/// What `best_terms` finds.
 struct BestTerms {
     std::vector<std::size_t> kept; ///< positions, the most important first
     double error;

@@ -6,6 +6,7 @@
 
 namespace eintrain {
 
+/// How λ is chosen.
 struct LassoOptions {
     /// Folds are runs of rows, so rows should be in random order.
     std::size_t folds = 10;
@@ -31,6 +32,7 @@ struct LassoOptions {
     std::optional<double> budget;
 };
 
+/// The chosen solution, and the path that led to it.
 struct LassoFit {
     Vector coefficients;
     double lambda = 0;
@@ -63,6 +65,7 @@ struct LassoUpdate {
         return solve(local, local_weights(train, local.window()));
     }
 
+    /// The same with any weights.
     Vector solve(const LocalRegression<Tensor<double, 3>>& local, const Tensor<double, 3>& beta) const;
 };
 

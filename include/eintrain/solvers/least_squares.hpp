@@ -57,57 +57,56 @@ using Ridge = LeastSquares;
 
 template <LeastSquaresProblem Local>
 Vector LeastSquares::operator()(const Local& local) const {
-        if (!(penalty >= 0 && std::isfinite(penalty))) {
-            detail::fail("a ridge penalty must be finite and 0 or more, not {}", penalty);
-        }
-        Vector unknowns = local.start();
-        // With many samples for each unknown, the problem is usually well conditioned.
-        if constexpr (requires { local.approximate_gram(); }) {
-            if (unknowns.size() >= 64 && local.samples() >= 10 * unknowns.size() &&
-                refine(local, local.approximate_gram(), unknowns)) {
-                return unknowns;
-            }
-        }
-        if ((penalty > 0 || local.samples() >= unknowns.size()) &&
-            refine(local, {local.gram()}, unknowns)) {
+    if (!(penalty >= 0 && std::isfinite(penalty))) {
+        detail::fail("a ridge penalty must be finite and 0 or more, not {}", penalty);
+    }
+    Vector unknowns = local.start();
+    // With many samples for each unknown, the problem is usually well conditioned.
+    if constexpr (requires { local.approximate_gram(); }) {
+        if (unknowns.size() >= 64 && local.samples() >= 10 * unknowns.size() &&
+            refine(local, local.approximate_gram(), unknowns)) {
             return unknowns;
         }
-        detail::OrthogonalLeastSquares rows(unknowns.size(), penalty);
-        const std::size_t chunk = std::max<std::size_t>(8 * unknowns.size(), 256);
-        for (std::size_t first = 0; first < local.samples(); first += chunk) {
-            const auto part = local.subset(first, std::min(chunk, local.samples() - first));
-            rows.add(part.design(), part.values(), part.weights());
-        }
-        return rows.solve();
     }
+    if ((penalty > 0 || local.samples() >= unknowns.size()) && refine(local, {local.gram()}, unknowns)) {
+        return unknowns;
+    }
+    detail::OrthogonalLeastSquares rows(unknowns.size(), penalty);
+    const std::size_t chunk = std::max<std::size_t>(8 * unknowns.size(), 256);
+    for (std::size_t first = 0; first < local.samples(); first += chunk) {
+        const auto part = local.subset(first, std::min(chunk, local.samples() - first));
+        rows.add(part.design(), part.values(), part.weights());
+    }
+    return rows.solve();
+}
 
 template <class Local>
 bool LeastSquares::refine(const Local& local, ApproximateGram gram, Vector& unknowns) const {
-        using namespace indices;
-        const Cholesky factor(std::move(gram.matrix), Vector(unknowns.shape(), penalty));
-        double contraction = gram.precision / factor.least_pivot();
-        const double size = weighted_length(local.values(), local.weights());
-        double previous = 0;
-        for (int round = 0; round < 8 && contraction < 0.1; ++round) {
-            const Vector residual = local.residual(unknowns);
-            const double misfit = weighted_length(residual, local.weights());
-            const double unit = std::max({size, misfit, std::numeric_limits<double>::min()});
-            Vector descent = local.adjoint(residual);
-            descent(s) = (descent(s) - penalty * unknowns(s)) / unit;
-            const Vector correction = factor.solve(descent);
-            // How far the correction moves the values.
-            const double step = unit * std::sqrt(std::abs(double(correction(s) * descent(s))));
-            contraction = round == 0 ? contraction : step / previous;
-            if (contraction < 1) {
-                unknowns(s) += unit * correction(s);
-            }
-            if (contraction * step <= 1e-8 * misfit || (round > 0 && step <= 2e-15 * size)) {
-                return true;
-            }
-            previous = step;
+    using namespace indices;
+    const Cholesky factor(std::move(gram.matrix), Vector(unknowns.shape(), penalty));
+    double contraction = gram.precision / factor.least_pivot();
+    const double size = weighted_length(local.values(), local.weights());
+    double previous = 0;
+    for (int round = 0; round < 8 && contraction < 0.1; ++round) {
+        const Vector residual = local.residual(unknowns);
+        const double misfit = weighted_length(residual, local.weights());
+        const double unit = std::max({size, misfit, std::numeric_limits<double>::min()});
+        Vector descent = local.adjoint(residual);
+        descent(s) = (descent(s) - penalty * unknowns(s)) / unit;
+        const Vector correction = factor.solve(descent);
+        // How far the correction moves the values.
+        const double step = unit * std::sqrt(std::abs(double(correction(s) * descent(s))));
+        contraction = round == 0 ? contraction : step / previous;
+        if (contraction < 1) {
+            unknowns(s) += unit * correction(s);
         }
-        return previous > 0 && previous <= 1e-13 * size; // the floor that rounding sets
+        if (contraction * step <= 1e-8 * misfit || (round > 0 && step <= 2e-15 * size)) {
+            return true;
+        }
+        previous = step;
     }
+    return previous > 0 && previous <= 1e-13 * size; // the floor that rounding sets
+}
 
 extern template Vector LeastSquares::operator()(const LocalRegression<Tensor<double, 3>>&) const;
 extern template Vector LeastSquares::operator()(const LocalRegression<BlockTensor<double, 3>>&) const;

@@ -51,6 +51,7 @@ public:
         return places;
     }
 
+    /// The unknowns of a tensor that is stored like the window's.
     static Vector flattened(const Unknowns& tensor) {
         Vector unknowns({tensor.size()});
         std::ranges::copy(tensor.values(), unknowns.data());
@@ -71,10 +72,12 @@ struct WindowSamples {
     VectorView weights;
     std::vector<std::shared_ptr<const void>> owned; ///< what the views need kept alive
 
+    /// A run of the samples, any of them, or all with other weights.
     WindowSamples slice(std::size_t first, std::size_t count) const;
     WindowSamples pick(const std::vector<std::size_t>& samples) const;
     WindowSamples reweighted(Vector new_weights) const;
 
+    /// A view that lasts as long as these samples and their copies.
     template <std::size_t N>
     Borrowed<N> own(Tensor<double, N> tensor) {
         const auto kept = std::make_shared<const Tensor<double, N>>(std::move(tensor));
@@ -96,6 +99,7 @@ public:
     LocalRegression(LocalUnknowns<Unknowns> unknowns, WindowSamples samples)
         : LocalUnknowns<Unknowns>(std::move(unknowns)), samples_(std::move(samples)) {}
 
+    /// How many samples there are, their values and their weights.
     std::size_t samples() const { return samples_.values.extent(0); }
     const VectorView& values() const { return samples_.values; }
     const VectorView& weights() const { return samples_.weights; }

@@ -21,6 +21,19 @@ struct FitOptions {
     std::function<void(const SweepDone&)> observer;
 };
 
+namespace detail {
+
+/// Throws unless a rank or a group size can be used.
+inline void check_rank(std::size_t rank, std::string_view option) {
+    constexpr std::size_t max_rank = 512;
+    if (rank < 1 || rank > max_rank) {
+        fail("{} must be from 1 to {}, not {}", option, max_rank, rank);
+    }
+}
+
+} // namespace detail
+
+/// For `als`.
 struct AlsOptions {
     std::size_t rank = 3;
     std::optional<TensorTrain> start; ///< then its ranks hold
@@ -31,6 +44,7 @@ struct AlsOptions {
 /// fades as far as the held-out samples allow.
 Result<TensorTrain> als(const Data& data, const AlsOptions& options = {});
 
+/// For `block_als` and `block_augmented_als`.
 struct BlockOptions {
     std::size_t max_group = 3;           ///< ρ
     std::optional<std::size_t> degree;   ///< by default, the dictionaries' highest
@@ -64,9 +78,11 @@ struct DirectSum {
     std::size_t parameters() const;
 };
 
+/// The sum's value at each point.
 Tensor<double, 1> evaluate(const DirectSum& sum, const std::vector<Dictionary>& dictionaries,
                            const Points& points);
 
+/// For `block_sum_als`. See `BlockOptions`.
 struct BlockSumOptions {
     std::size_t max_group = 3;
     std::optional<std::size_t> degree;
@@ -98,6 +114,7 @@ Result<BlockTrain> salsa(const Data& data, const BlockSparse& format,
 /// Least squares on two sites at a time, with a truncated SVD between them.
 Result<TensorTrain> two_site_als(const Data& data, const AdaptiveOptions<TensorTrain>& options = {});
 
+/// For `sals` and `ssals`.
 template <class Model>
 struct SparseOptions {
     std::optional<Weights> omega; ///< by default, `default_weights(data)`

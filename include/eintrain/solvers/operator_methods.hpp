@@ -29,6 +29,7 @@ struct LowestEigenvector {
     }
 };
 
+/// For `solve` and `lowest_eigenpairs`.
 struct OperatorOptions {
     /// With two sites the ranks adapt within the truncation. With one they stay those of the start.
     bool two_site = true;

@@ -14,6 +14,7 @@ public:
 
     const OperatorTrain& map() const { return map_; }
 
+    /// Updates the bond ahead of a site whose core has become canonical.
     template <class Core>
     void refresh(const Core& core, std::size_t site, Direction direction);
 
@@ -62,6 +63,7 @@ class OperatorProblem {
 public:
     OperatorProblem(OperatorTrain map, const std::vector<TensorTrain>& fixed);
 
+    /// The members of a `Problem`, but for its score.
     void check(const std::vector<std::size_t>& dimensions) const;
 
     template <class F>

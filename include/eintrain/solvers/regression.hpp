@@ -27,6 +27,7 @@ public:
         refresh(train.core(site), site, direction);
     }
 
+    /// The problem of a window, on the training samples.
     template <class F>
     LocalRegression<typename F::Unknowns> local(const Train<F>& train, Window window) const {
         return {{window, train.contents(window)}, window_samples(window).slice(0, training_)};
@@ -41,6 +42,7 @@ public:
         return all.apply(all.start());
     }
 
+    /// The relative errors on the training and the held-out samples.
     template <class F>
     Score score(const Train<F>& train) const {
         return score(predictions(train));

@@ -38,10 +38,12 @@ public:
     /// From Ξ(e, n) for each mode (paper B, Eq. 15).
     Samples(std::vector<Tensor<double, 2>> features, Tensor<double, 1> values, Tensor<double, 1> weights);
 
+    /// The numbers of samples, of modes, and of each mode's functions.
     std::size_t size() const { return values_->size(); }
     std::size_t order() const { return features_->size(); }
     std::vector<std::size_t> dimensions() const;
 
+    /// Ξ(function, sample) of a mode, and the value at each sample.
     const Tensor<double, 2>& features(std::size_t mode) const { return features_->at(mode); }
     const Tensor<double, 1>& values() const { return *values_; }
 

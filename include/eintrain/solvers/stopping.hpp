@@ -21,6 +21,7 @@ struct Score {
     double merit() const { return validation.value_or(loss); }
 };
 
+/// Why sweeps ended.
 enum class StopReason : unsigned char {
     converged, ///< the loss reached the target
     stagnated, ///< more sweeps stopped helping
@@ -33,6 +34,7 @@ enum class StopReason : unsigned char {
 /// "converged", "stagnated", "sweep limit", …
 std::string_view name(StopReason reason);
 
+/// When sweeps end: at the first of these rules that applies.
 struct Stop {
     std::size_t max_sweeps = 200;
     double target = 2e-15; ///< for the size of the loss, and of the validation error
@@ -69,6 +71,7 @@ public:
     /// Throws if the rule cannot work.
     explicit Monitor(Stop stop);
 
+    /// The time since it was made.
     double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
     /// Why to stop in the middle of a sweep, if at all.

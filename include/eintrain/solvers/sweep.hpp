@@ -60,6 +60,7 @@ public:
         return at_end;
     }
 
+    /// The present iterate.
     const Train<F>& train() const { return train_; }
     /// NaN if the last update was not finite. The train was then left as it was.
     Score score() const { return diverged_ ? Score{std::nan("")} : problem.score(train_); }
