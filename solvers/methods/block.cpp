@@ -1,10 +1,9 @@
 // The three block-sparse methods of paper B.
+#include "alternation.hpp"
 #include "fading_penalty.hpp"
 
 namespace eintrain {
 namespace {
-
-using namespace indices;
 
 constexpr std::size_t max_degree = 40;
 
@@ -38,54 +37,6 @@ PolynomialSpace reseeded(PolynomialSpace space, std::size_t attempt) {
     return space;
 }
 
-/// Algorithm 2: each degree in turn takes one sweep on what the others leave of the values.
-class Alternation {
-public:
-    Alternation(const DirectSum& start, const Regression& problem, Ridge update)
-        : update(update), whole_(problem) {
-        for (const BlockTrain& part : start.parts) {
-            predictions_.push_back(
-                sweeps_.emplace_back(part, problem, update).problem.predictions(sweeps_.back().train()));
-        }
-    }
-
-    bool step() {
-        auto& sweep = sweeps_[degree_];
-        Vector rest;
-        rest(n) = whole_.samples().values()(n) - total()(n) + predictions_[degree_](n);
-        sweep.problem.set_values(std::move(rest));
-        sweep.update = update;
-        while (!sweep.step()) {
-        }
-        predictions_[degree_] = sweep.problem.predictions(sweep.train());
-        degree_ = (degree_ + 1) % sweeps_.size();
-        return degree_ == 0;
-    }
-
-    DirectSum train() const {
-        DirectSum sum;
-        std::ranges::transform(sweeps_, std::back_inserter(sum.parts),
-                               [](const auto& sweep) { return sweep.train(); });
-        return sum;
-    }
-
-    Score score() const { return whole_.score(total()); }
-
-    Ridge update;
-
-private:
-    Vector total() const {
-        Vector sum({whole_.samples().size()});
-        std::ranges::for_each(predictions_, [&](const Vector& part) { sum(n) += part(n); });
-        return sum;
-    }
-
-    Regression whole_;
-    std::vector<Sweep<BlockSparse, Regression, Ridge>> sweeps_;
-    std::vector<Vector> predictions_;
-    std::size_t degree_ = 0;
-};
-
 Result<DirectSum> alternate(const Samples& samples, const PolynomialSpace& space, std::size_t degree,
                             const BlockSumOptions& options) {
     const auto start = [&](std::size_t attempt) {
@@ -99,7 +50,7 @@ Result<DirectSum> alternate(const Samples& samples, const PolynomialSpace& space
     return detail::fit_with_fading_penalty<DirectSum>(
         samples, {.start = start, .warm = options.start.has_value()}, options.fit,
         [](const DirectSum& sum, const Regression& problem, Ridge update) {
-            return Alternation(sum, problem, update);
+            return detail::Alternation(sum, problem, update);
         });
 }
 
@@ -156,46 +107,6 @@ Result<DirectSum> block_sum_als(const Data& data, const BlockSumOptions& options
     }
     best.reason = options.raise_degree ? clock.interruption().value_or(best.reason) : best.reason;
     return best;
-}
-
-TensorTrain without_shadow(const BlockTrain& augmented) {
-    std::vector<Dense::Core> cores;
-    for (const BlockSparse::Core& core : detail::cores_without_shadow(augmented)) {
-        cores.emplace_back()(l, e, r) = core(l, e, r);
-    }
-    return TensorTrain(std::move(cores));
-}
-
-std::vector<BlockSparse::Core> detail::cores_without_shadow(const BlockTrain& augmented) {
-    if (augmented.order() < 2) {
-        detail::fail("an augmented train has two modes or more");
-    }
-    std::vector<BlockSparse::Core> cores(augmented.cores().begin(), augmented.cores().end() - 2);
-    cores.emplace_back()(l, e, r) =
-        augmented.core(augmented.order() - 2)(l, e, m) * sum(f, augmented.cores().back()(m, f, r));
-    return cores;
-}
-
-std::vector<std::size_t> DirectSum::ranks() const {
-    std::vector<std::size_t> total(parts.at(0).order() - 1);
-    for (const BlockTrain& part : parts) {
-        std::ranges::transform(total, part.ranks(), total.begin(), std::plus{});
-    }
-    return total;
-}
-
-std::size_t DirectSum::parameters() const {
-    std::size_t count = 0;
-    std::ranges::for_each(parts, [&](const BlockTrain& part) { count += part.parameters(); });
-    return count;
-}
-
-Vector evaluate(const DirectSum& sum, const std::vector<Dictionary>& dictionaries, const Points& points) {
-    Vector values({points.extent(0)});
-    for (const BlockTrain& part : sum.parts) {
-        values(n) += evaluate(part, dictionaries, points)(n);
-    }
-    return values;
 }
 
 } // namespace eintrain

@@ -7,56 +7,14 @@
 #pragma once
 
 #include "extrapolated.hpp"
+#include "learned_weights.hpp"
 #include "stages.hpp"
 
 #include <eintrain/solvers/least_squares.hpp>
 
 namespace eintrain::detail {
 
-/// Multiplies each function's coefficients by a power of its weight.
-template <class F>
-Train<F> reweighted(const Train<F>& train, const Weights& omega, double power) {
-    using namespace indices;
-    std::vector<std::size_t> dimensions(omega.order());
-    for (std::size_t mode = 0; mode < omega.order(); ++mode) {
-        dimensions[mode] = omega[mode].size();
-    }
-    check_dimensions(train.dimensions(), dimensions);
-    std::vector<typename F::Core> cores = train.cores();
-    for (std::size_t site = 0; site < train.order(); ++site) {
-        cores[site](l, e, r) = cores[site](l, e, r) * pow(omega[site](e), power);
-    }
-    return Train<F>(std::move(cores), train.format(), train.bonds());
-}
-
-inline DirectSum reweighted(DirectSum sum, const Weights& omega, double power) {
-    for (BlockTrain& part : sum.parts) {
-        part = reweighted(part, omega, power);
-    }
-    return sum;
-}
-
-/// Adds the squared norm of the tensor's slice at each function of each mode, in a unit that keeps it finite.
-template <class F>
-void add_energies(std::vector<Vector>& energies, Train<F> train, double unit) {
-    using namespace indices;
-    train.scale(1 / unit);
-    for (std::size_t site = 0; site < train.order(); ++site) {
-        train.move_centre(site);
-        energies[site](e) = energies[site](e) + train.core(site)(l, e, r) * train.core(site)(l, e, r);
-    }
-}
-
-inline void add_energies(std::vector<Vector>& energies, const DirectSum& sum, double unit) {
-    std::ranges::for_each(sum.parts, [&](const BlockTrain& part) { add_energies(energies, part, unit); });
-}
-
-/// A weight that makes each function about as costly as the fit has found it to be small.
-inline double learned_weight(std::span<const double> energies, std::size_t degree, double power) {
-    const double share = energies[degree] / std::ranges::max(energies);
-    return std::pow(share > 1e-24 ? share : 1e-24, -power);
-}
-
+/// The attempts of one fit.
 template <class Model>
 struct Fading {
     /// A new start for each attempt, from 0 on.
@@ -71,7 +29,7 @@ struct Fading {
     /// Whether the start is a fit already, which a strong penalty would only undo.
     bool warm = false;
 
-    /// After the bases, ω is these powers of the best fit's energies. 0.5 would take them at their word.
+    /// After the bases, ω is these powers of the best fit's energies.
     static constexpr std::array powers{0.3, 0.42};
 
     /// Any attempt after these is a restart.
@@ -117,19 +75,16 @@ Result<Model> fit_with_fading_penalty(Samples samples, const Fading<Model>& plan
     for (std::size_t number = 0;
          number < attempts && !(best && (best->result.score.merit() < exact || stages.interrupted()));
          ++number) {
-        std::vector<Vector> energies;
-        if (number >= plan.bases.size()) {
-            std::ranges::transform(dimensions, std::back_inserter(energies),
-                                   [](std::size_t size) { return Vector({size}); });
-            add_energies(energies, reweighted(best->result.train, best->omega, -1), norm(samples.values()));
-        }
+        const Weights all =
+            number < plan.bases.size()
+                ? Weights(dimensions,
+                          [base = plan.bases[number]](std::size_t /*mode*/, std::size_t degree) {
+                              return std::min(std::pow(base, degree), 1e30);
+                          })
+                : learned_weights(reweighted(best->result.train, best->omega, -1), samples,
+                                  plan.powers[number - plan.bases.size()]);
         const Weights omega(dimensions, [&](std::size_t mode, std::size_t degree) {
-            if (mode >= plan.penalised_modes) {
-                return 1.0;
-            }
-            return energies.empty() ? std::min(std::pow(plan.bases[number], degree), 1e30)
-                                    : learned_weight(energies[mode].values(), degree,
-                                                     plan.powers[number - plan.bases.size()]);
+            return mode < plan.penalised_modes ? all[mode].data()[degree] : 1.0;
         });
         attempt(plan.start(number), omega, plan.warm);
     }

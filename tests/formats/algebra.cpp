@@ -182,3 +182,15 @@ TEST_CASE("trains that do not fit are refused, by mode") {
                       says("mode 1"));
     CHECK_THROWS_WITH(full(constant_train(Dimensions(50, 20), 1)), says("memory limit"));
 }
+
+TEST_CASE("each bond can have a limit of its own") {
+    const TensorTrain train = random_train({4, 4, 4, 4}, {4, 4, 4}, 1);
+    CHECK(round_to_ranks(train, {3, 1, 2}).ranks() == Dimensions{3, 1, 2});
+    CHECK_THROWS_WITH(round_to_ranks(train, {3, 1}), says("3 ranks"));
+    const auto bonds = full_groups(BlockSparse::of_degree({3, 3, 3, 3}, 2),
+                                   [](std::size_t bond, int /*charge*/) { return bond == 2 ? 5 : 1; });
+    CHECK(bonds == std::vector<Charges>{{0}, {0, 1, 2}, {0, 1, 1, 2}, {0, 1, 2}, {2}});
+    CHECK(reshaped(train.core(1), std::array<std::size_t, 2>{16, 4}).array()(6, 3) ==
+          train.core(1).array()(1, 2, 3));
+    CHECK_THROWS_WITH(reshaped(train.core(1), std::array<std::size_t, 1>{3}), says("64 entries"));
+}

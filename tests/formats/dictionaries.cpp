@@ -95,3 +95,13 @@ TEST_CASE("a picture has a square for each entry that is not zero") {
     }
     CHECK(squares == train.parameters());
 }
+
+TEST_CASE("a law knows its support, its standard variable and its recurrence") {
+    const Law law = Law::log_uniform(1, 100);
+    CHECK((law.contains(1) && law.contains(100) && !law.contains(0.99) && !law.contains(std::nan(""))));
+    CHECK((Law::gamma().contains(0) && !Law::log_normal().contains(0) && Law::normal().contains(-1e300)));
+    CHECK(std::abs(law.to_standard(10)) + std::abs(law.from_standard(0.5) - std::pow(10, 1.5)) < 1e-13);
+    CHECK(std::abs(Law::normal().recurrence(4).scale[3] - std::sqrt(3.0)) < 1e-15);
+    CHECK_THROWS_WITH(check_finite(std::vector{1.0, std::nan("")}, "x"), says("x is nan in row 2"));
+    CHECK_THROWS_WITH(check_dictionaries({3}, {Dictionary::legendre(4)}), says("mode 0"));
+}

@@ -35,20 +35,22 @@ public:
         : problem(std::move(problem)), update(std::move(update)), gauge(std::move(gauge)),
           schedule(std::move(schedule)), train_(std::move(start)) {
         this->problem.check(train_.dimensions());
-        train_.move_centre(0);
+        train_.move_centre(0); // right-orthogonalise
         for (std::size_t site = train_.order() - 1; site > 0; --site) {
             this->problem.refresh(train_, site, Direction::left);
         }
     }
 
-    /// One microstep. Returns whether it ended a sweep.
+    /// One microstep: the inner loop of Algorithm 1 in paper B, and of Algorithm 2 in paper W.
+    /// Returns whether it ended a sweep.
     bool step() {
         const std::size_t site = train_.centre().value();
-        const auto local = schedule.pose(problem, train_, direction_);
-        const Vector unknowns = solve(local);
+        const auto local = schedule.pose(problem, train_, direction_); // Φ, on the stored entries
+        const Vector unknowns = solve(local);                          // least squares, or the LASSO
         if (diverged_ = !std::isfinite(norm(unknowns)); diverged_) {
             return true;
         }
+        // Orthogonalise or canonicalise, and adapt the rank.
         gauge(train_, local.window(), local.tensor(unknowns), std::as_const(problem));
         if (train_.centre() != site) {
             problem.refresh(train_, site, direction_);
@@ -62,6 +64,7 @@ public:
 
     /// The present iterate.
     const Train<F>& train() const { return train_; }
+
     /// NaN if the last update was not finite. The train was then left as it was.
     Score score() const { return diverged_ ? Score{std::nan("")} : problem.score(train_); }
 
