@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp automatic/*.cpp formats/*.cpp lasso/*.cpp methods/*.cpp model/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp automatic/*.cpp formats/*.cpp gram/*.cpp lasso/*.cpp methods/*.cpp model/*.cpp)
 target_sources(eintrain PRIVATE ${sources})
 
 # These have elementwise loops, which GCC vectorises from -O3 on.

@@ -1,4 +1,4 @@
-#include "rough_gram.hpp"
+#include "gram/approximate.hpp"
 
 #include <eintrain/dsl/functions.hpp>
 #include <eintrain/solvers/local_regression.hpp>
@@ -24,10 +24,14 @@ Vector LocalRegression<Unknowns>::apply(const Vector& unknowns) const {
 template <class Unknowns>
 Vector LocalRegression<Unknowns>::adjoint(const VectorView& per_sample) const {
     const auto& [left, phi, right, values, weights, owned] = samples_;
-    Vector weighted;
-    weighted(n) = weights(n) * per_sample(n);
     Unknowns sums = this->contents();
-    sums(l, e, r) = left(l, n) * phi(e, n) * right(r, n) * weighted(n);
+    if constexpr (Unknowns::storage == Storage::dense) {
+        sums(l, e, r) = left(l, n) * phi(e, n) * right(r, n) * weights(n) * per_sample(n);
+    } else {
+        Tensor<double, 2> weighted; // once, and not for each block
+        weighted(e, n) = phi(e, n) * weights(n) * per_sample(n);
+        sums(l, e, r) = left(l, n) * weighted(e, n) * right(r, n);
+    }
     return this->flattened(sums);
 }
 
@@ -67,19 +71,7 @@ Tensor<double, 2> LocalRegression<Unknowns>::gram() const {
 
 template <class Unknowns>
 ApproximateGram LocalRegression<Unknowns>::approximate_gram() const {
-    constexpr double single_precision = 1e-5;
-    if (!detail::has_heavy_tail(samples_)) {
-        return {detail::rough_gram(samples_, this->contents()), single_precision};
-    }
-    // A few samples outweigh the rest, and would leave no digits for it. They alone are summed in doubles.
-    const auto [heavy, light] = detail::split_by_size(samples_, std::min(4 * this->size(), samples() / 4));
-    const Tensor<double, 2> rough = detail::rough_gram(light, this->contents());
-    ApproximateGram both{subset(heavy).gram()};
-    both.matrix(s, t) += rough(s, t);
-    Vector shares;
-    shares(s) = rough(s, s) / (both.matrix(s, s) + 1e-300);
-    both.precision += single_precision * std::ranges::max(shares.values());
-    return both;
+    return detail::approximate_gram<Unknowns>(*this, samples_);
 }
 
 template <class Unknowns>

@@ -1,11 +1,15 @@
 #include "custom_kernel.hpp"
 
+#include "blas.hpp"
+
 #include <atomic>
+#include <utility>
 #include <vector>
 
 namespace eintrain {
 namespace {
 
+/// Null, and then the oldest first.
 std::vector<std::shared_ptr<const detail::UsersKernel>>& kernels_in_place() {
     thread_local std::vector<std::shared_ptr<const detail::UsersKernel>> list{nullptr};
     return list;
@@ -27,11 +31,19 @@ CustomKernel::CustomKernel(Rule suits, Body run) : number_(++kernels_made) {
 CustomKernel::~CustomKernel() {
     std::erase_if(kernels_in_place(),
                   [this](const auto& kernel) { return kernel && kernel->number == number_; });
-    detail::users_kernel_number = detail::users_kernel() ? detail::users_kernel()->number : 0;
+    detail::users_kernel_number = kernels_in_place().back() ? kernels_in_place().back()->number : 0;
 }
 
 const std::shared_ptr<const detail::UsersKernel>& detail::users_kernel() {
-    return kernels_in_place().back();
+    return users_kernel_number == 0 ? kernels_in_place().front() : kernels_in_place().back();
+}
+
+void detail::run_users_kernel(const UsersKernel& kernel, const Job<double>& job) {
+    struct Pause {
+        std::size_t number = std::exchange(users_kernel_number, 0);
+        ~Pause() { users_kernel_number = number; }
+    } const pause;
+    for_each_matrix(job, [&](const Job<double>& one) { kernel.run(as_matrices(one)); });
 }
 
 MatrixProduct detail::as_matrices(const Job<double>& job) {

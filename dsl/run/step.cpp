@@ -139,8 +139,7 @@ void run_step(const Step& step, const Frame& frame, const KernelSet<T>& set) {
         return function.apply(function.object, job.a, job.out, step.batch[0].extent);
     }
     case Kernel::custom:
-        return for_each_matrix(job_of<double>(step, frame),
-                               [&](const Job<double>& one) { step.custom->run(as_matrices(one)); });
+        return run_users_kernel(*step.custom, job_of<double>(step, frame));
     default:
         return set.loops(job);
     }

@@ -10,7 +10,8 @@ namespace {
 
 /// BLAS wins once a product is large on two sides, and half as large on the third.
 constexpr Size min_blas_side = 400;
-constexpr Size min_complex_blas_side = 16;
+constexpr double min_complex_blas_work = 1000;
+constexpr Size min_complex_tile_side = 16;
 constexpr Size max_dots_side = 48;
 
 /// `loops` reads its inputs again for each row, which is cheap while they have no more entries than this.
@@ -117,8 +118,12 @@ double tile_cycles(const Group& lanes_side, Member input, double other_side, dou
     const auto per_line = [&](Member tensor) {
         return contiguous_extent(lanes_side, tensor) >= lanes ? vectors : 3 * width;
     };
-    return std::max(vectors, 2.0) * std::max(other_side, 3.0) * inner / 2 + per_line(input) * inner +
-           per_line(&Axis::out) * other_side * std::ceil(inner / 256) + other_side * inner / 2;
+    // A tile that is not full is written entry by entry.
+    const double ragged =
+        volume(lanes_side) % lanes == 0 ? 0 : 2 * std::min(width, 3 * static_cast<double>(lanes));
+    return ragged * other_side + std::max(vectors, 2.0) * std::max(other_side, 3.0) * inner / 2 +
+           per_line(input) * inner + per_line(&Axis::out) * other_side * std::ceil(inner / 256) +
+           other_side * inner / 2;
 }
 
 /// Returns the cycles for one position of the batch.
@@ -222,9 +227,11 @@ void choose_kernel(Step& step, bool symmetric) {
         step = std::move(loops);
         return;
     }
+    const double volume_of_product =
+        static_cast<double>(rows) * static_cast<double>(columns) * static_cast<double>(inner);
     const int long_sides =
         int{rows >= min_blas_side} + int{columns >= min_blas_side} + int{inner >= min_blas_side};
-    const bool large = step.complex ? std::min(narrow, inner) >= min_complex_blas_side
+    const bool large = step.complex ? volume_of_product >= min_complex_blas_work
                                     : 2 * std::min(narrow, inner) >= min_blas_side && long_sides >= 2;
     const bool along_inner = step.inner.size() == 1 && step.inner[0].a == 1 && step.inner[0].b == 1;
     if (symmetric && !step.accumulate && narrow >= 24 && suits_blas(step)) {
@@ -242,7 +249,7 @@ void choose_kernel(Step& step, bool symmetric) {
             (as_tiles(step, lanes) + tile_setup_cycles) * static_cast<double>(volume(step.batch));
         const bool in_cache =
             static_cast<double>(rows + columns) * static_cast<double>(inner) <= max_loop_entries;
-        if (step.complex ? std::min(narrow, inner) < min_complex_blas_side || in_cache
+        if (step.complex ? std::min(narrow, inner) < min_complex_tile_side || in_cache
                          : in_cache && loop_cycles(loops, lanes) < cycles) {
             step = std::move(loops);
         }

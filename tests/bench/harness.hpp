@@ -45,6 +45,14 @@ double seconds(const auto& work, double budget = 0.02) {
     return best;
 }
 
+/// Seconds for the next sweep.
+double seconds_of_sweep(auto& sweep) {
+    const auto start = std::chrono::steady_clock::now();
+    while (!sweep.step()) {
+    }
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 /// The most memory that this process has held.
 inline double peak_bytes() {
     rusage usage{};

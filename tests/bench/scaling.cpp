@@ -13,14 +13,24 @@ namespace {
 constexpr std::size_t dimension = 6;
 constexpr std::size_t rank = 8;
 
-double seconds_of_sweep(auto& sweep) {
-    const auto start = std::chrono::steady_clock::now();
-    while (!sweep.step()) {
+/// The longer a random train, the smaller it is at most points, and the worse its local problems are
+/// conditioned.
+enum class Start : unsigned char { near_constant, random, constant_plus_random };
+
+TensorTrain start_of(Start kind, const TensorTrain& random) {
+    using namespace indices;
+    if (kind == Start::constant_plus_random) {
+        return constant_train(random.dimensions(), 1) + 1e-2 * round(random, {.max_rank = rank - 1});
     }
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    std::vector<Tensor<double, 3>> cores = random.cores();
+    for (Tensor<double, 3>& core : std::span(cores).first(kind == Start::near_constant ? cores.size() : 0)) {
+        core(l, e, r) = 1e-2 * core(l, e, r); // as `als` starts
+        core(at(0), at(0), at(0)) += 1;
+    }
+    return TensorTrain(std::move(cores));
 }
 
-void time_sweep(std::size_t samples, std::size_t order, double peak) {
+void time_sweep(std::size_t samples, std::size_t order, Start kind, double peak) {
     std::fflush(stdout);
     if (const pid_t child = fork(); child != 0) {
         waitpid(child, nullptr, 0);
@@ -35,12 +45,12 @@ void time_sweep(std::size_t samples, std::size_t order, double peak) {
     using namespace indices;
     values(n) = cos(sum(i, points(n, i)) / std::sqrt(static_cast<double>(order))) +
                 0.01 * bench::random_tensor(samples)(n);
-    const TensorTrain first = constant_train(dimensions, 1) + 1e-2 * round(start, {.max_rank = rank - 1});
+    const TensorTrain first = start_of(kind, start);
     Sweep sweep(first, Regression(Samples({points, values, dictionaries})), LeastSquares{});
-    const double alone = seconds_of_sweep(sweep);
+    const double alone = bench::seconds_of_sweep(sweep);
     sweep = Sweep(first, std::move(sweep.problem), LeastSquares{});
     set_threads(2);
-    const double shared = seconds_of_sweep(sweep);
+    const double shared = bench::seconds_of_sweep(sweep);
     // The cheapest step known: a Gram matrix in single precision, which runs at twice the peak, on unordered
     // pairs of the bonds and 2d − 1 products of functions; then two corrections and the stack, in five
     // passes.
@@ -68,8 +78,16 @@ void time_sweep(std::size_t samples, std::size_t order, double peak) {
 int main() {
     const bench::Report report("A sweep of dimension 6 and rank 8");
     const double peak = bench::measure_peak();
-    for (const auto& [samples, order] :
-         {std::pair<std::size_t, std::size_t>{100'000, 20}, {1'000'000, 20}, {20'000, 20}, {20'000, 200}}) {
-        time_sweep(samples, order, peak);
+    for (const auto& [kind, name] : {std::pair{Start::near_constant, "each core near the constant"},
+                                     {Start::random, "a random train"},
+                                     {Start::constant_plus_random, "the constant plus a random train"}}) {
+        fmt::print("From {}:\n", name);
+        for (const std::size_t order : {20, 200}) {
+            time_sweep(20'000, order, kind, peak);
+        }
+        if (kind == Start::near_constant) {
+            time_sweep(100'000, 20, kind, peak);
+            time_sweep(1'000'000, 20, kind, peak);
+        }
     }
 }

@@ -45,14 +45,15 @@ void compare(bench::Report& report, const char* name, const auto& start) {
     std::vector<double> losses;
     const auto time = [&](auto update) {
         const Sweep ready(start, problem, update);
-        return bench::seconds(
-            [&] {
-                auto sweep = ready;
-                while (!sweep.step()) {
-                }
-                losses = {losses.empty() ? sweep.score().loss : losses[0], sweep.score().loss};
-            },
-            0.5);
+        double least = std::numeric_limits<double>::infinity();
+        for (double spent = 0; spent < 0.5;) {
+            auto sweep = ready;
+            const double seconds = bench::seconds_of_sweep(sweep);
+            least = std::min(least, seconds);
+            spent += seconds;
+            losses = {losses.empty() ? sweep.score().loss : losses[0], sweep.score().loss};
+        }
+        return least;
     };
     const double ours = time(LeastSquares{});
     const double theirs = time(ByGelsd{});

@@ -19,7 +19,6 @@ TEST_CASE("a custom kernel gets the products that it asks for, while it lives") 
     int calls = 0;
     const auto body = [&](const MatrixProduct& product) {
         ++calls;
-        const CustomKernel none([](const MatrixProduct&) { return false; }, [](const MatrixProduct&) {});
         Matrix result;
         result(i, k) = product.alpha * product.left(i, j) * product.right(j, k);
         product.accumulate ? product.out(i, k) += result(i, k) : product.out(i, k) = result(i, k);

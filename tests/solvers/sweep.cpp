@@ -63,7 +63,7 @@ TEST_CASE("least squares matches an SVD, also when underdetermined or badly cond
 }
 
 TEST_CASE("a large step, which starts from the approximate Gram matrix, still matches an SVD") {
-    for (const double width : {1.0, 0.2}) { // the narrow points are too badly conditioned for it
+    for (const double width : {1.0, 0.2, 0.02}) { // narrow points need a change of basis, or the exact matrix
         testing::Problem table(smooth, 3, 4, 3000, 2);
         table.points(n, i) = width * table.points(n, i);
         Sweep sweep(random_train({4, 4, 4}, {4, 4}, 1), Regression(Samples(table.data())), LeastSquares{});
@@ -76,12 +76,28 @@ TEST_CASE("a large step, which starts from the approximate Gram matrix, still ma
     }
 }
 
+TEST_CASE("the approximate Gram matrix keeps the small directions of nearly dependent rows") {
+    std::mt19937_64 engine(4);
+    WindowSamples samples;
+    Tensor<double, 2> left;
+    left(l, n) = 1 + 1e-4 * random_tensor(engine, 4, 3000)(l, n);
+    samples.left = samples.own(left);
+    samples.phi = samples.own(random_tensor(engine, 3, 3000));
+    samples.right = samples.own(random_tensor(engine, 5, 3000));
+    samples.weights = samples.values = samples.own(Vector({3000}, 1.0));
+    const LocalRegression<Tensor<double, 3>> local({{}, Tensor<double, 3>({4, 3, 5})}, samples);
+    const ApproximateGram gram = local.approximate_gram();
+    const Vector exact = eigh(local.gram()(s, t), s | t).values;
+    CHECK(gram.distortion < 1e-4);
+    CHECK(norm(eigh(gram.matrix(s, t), s | t).values(k) / exact(k) - 1) < 1e-4);
+}
+
 TEST_CASE("the approximate Gram matrix keeps the small samples beside a few huge ones") {
     std::mt19937_64 engine(4);
     const std::size_t count = GENERATE(2000, 41000); // one slice and two
     Vector sizes;
     sizes(n) = exp(25 * pow(random_tensor(engine, count)(n), 41));
-    sizes(range(n, 0, 1)) = 1e11;
+    sizes(range(n, 0, 30)) = 1e11;
     WindowSamples samples;
     Tensor<double, 2> left;
     left(l, n) = sizes(n) * random_tensor(engine, 4, count)(l, n);
@@ -91,7 +107,8 @@ TEST_CASE("the approximate Gram matrix keeps the small samples beside a few huge
     samples.weights = samples.own(Vector({count}, 0.5));
     samples.values = samples.own(random_tensor(engine, count));
     const LocalRegression<Tensor<double, 3>> local({{}, Tensor<double, 3>({4, 4, 4})}, samples);
-    const auto [matrix, precision] = local.approximate_gram();
+    const auto [matrix, precision, distortion] = local.approximate_gram();
+    CHECK(distortion == 0);
     CHECK(precision < (count < 10000 ? 1e-13 : 1e-5));
     CHECK(norm(matrix(s, t) - local.gram()(s, t)) < precision * norm(matrix));
 }

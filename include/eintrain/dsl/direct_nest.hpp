@@ -59,8 +59,9 @@ private:
         constexpr Size cannot_overflow = Size{1} << 14U;
         const Size all = longest < cannot_overflow ? (reads<Ids>(call) + ...) : max_vector_reads + 1;
         if constexpr (runs_in_vectors) {
-            return 2 * all <= max_direct_reads || ((all <= max_vector_reads || has_several_terms(formula)) &&
-                                                   DirectNest(call, nodes).line_up(nodes));
+            return 2 * all <= max_direct_reads ||
+                   ((all <= max_vector_reads || needs_several_passes(formula)) &&
+                    DirectNest(call, nodes).line_up(nodes));
         }
         return (F.nodes[Formula::root].scalar.complex ? 2 * all : all) <= max_direct_reads;
     }

@@ -50,9 +50,14 @@ constexpr bool is_arithmetic(const Formula& formula) {
     return plain;
 }
 
-/// The kernels would pass over the target once for each term.
-constexpr bool has_several_terms(const Formula& formula) {
-    return formula.nodes[Formula::root + 1].end < formula.nodes[Formula::root].end;
+/// The kernels pass over the target once for each term, and once more to change the precision.
+constexpr bool needs_several_passes(const Formula& formula) {
+    bool several = formula.nodes[Formula::root + 1].end < formula.nodes[Formula::root].end;
+    for (const Node& node : formula.nodes) {
+        several =
+            several || (node.kind == NodeKind::tensor && node.scalar.precision != formula.summary.precision);
+    }
+    return several;
 }
 
 /// Whether each operand has both indices or neither.

@@ -84,7 +84,7 @@ template <class Local>
 bool LeastSquares::refine(const Local& local, ApproximateGram gram, Vector& unknowns) const {
     using namespace indices;
     const Cholesky factor(std::move(gram.matrix), Vector(unknowns.shape(), penalty));
-    double contraction = gram.precision / factor.least_pivot();
+    double contraction = gram.distortion + gram.precision / factor.least_pivot();
     const double size = weighted_length(local.values(), local.weights());
     double previous = 0;
     for (int round = 0; round < 8 && contraction < 0.1; ++round) {

@@ -86,10 +86,11 @@ struct WindowSamples {
     }
 };
 
-/// A Gram matrix, and the error of its entries relative to its diagonal.
+/// A Gram matrix with its errors, which add up.
 struct ApproximateGram {
     Tensor<double, 2> matrix;
-    double precision = 1e-14;
+    double precision = 1e-14; ///< of its entries, relative to its diagonal
+    double distortion = 0;    ///< of xᵀ G x, relative to itself
 };
 
 /// Minimise Σ weights · (Φ x − values)². It reads the problem's stacks, so it lasts for one step.

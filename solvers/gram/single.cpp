@@ -1,8 +1,6 @@
-#include "rough_gram.hpp"
+#include "single.hpp"
 
 #include <eintrain/dsl/functions.hpp>
-
-#include <numeric>
 
 namespace eintrain::detail {
 
@@ -91,24 +89,10 @@ Tensor<float, 2> balanced_gram(const BalancedSamples& samples, const MatrixView&
     return gram;
 }
 
-Vector squared_lengths(const MatrixView& rows) {
-    Vector squares;
-    squares(n) = rows(e, n) * rows(e, n);
-    return squares;
-}
-
-/// The squared length of each row of √W Φ.
-Vector row_sizes(const WindowSamples& samples) {
-    Vector sizes;
-    sizes(n) = samples.weights(n) * squared_lengths(samples.left)(n) * squared_lengths(samples.phi)(n) *
-               squared_lengths(samples.right)(n);
-    return sizes;
-}
-
 } // namespace
 
 template <class Unknowns>
-Tensor<double, 2> rough_gram(const WindowSamples& samples, const Unknowns& window) {
+Tensor<double, 2> single_precision_gram(const WindowSamples& samples, const Unknowns& window) {
     // Samples whose copies stay in cache. A dense window needs more, to repay its basis of products.
     constexpr std::size_t most = Unknowns::storage == Storage::dense ? 40000 : 4000;
     const std::size_t count = samples.weights.extent(0);
@@ -126,34 +110,7 @@ Tensor<double, 2> rough_gram(const WindowSamples& samples, const Unknowns& windo
     return matrix;
 }
 
-template Tensor<double, 2> rough_gram(const WindowSamples&, const Tensor<double, 3>&);
-template Tensor<double, 2> rough_gram(const WindowSamples&, const BlockTensor<double, 3>&);
-
-bool has_heavy_tail(const WindowSamples& samples) {
-    Vector sizes = row_sizes(samples.slice(0, std::min<std::size_t>(samples.weights.extent(0), 512)));
-    const auto middle = sizes.values().begin() + std::ssize(sizes) / 2;
-    std::ranges::nth_element(sizes.values(), middle);
-    return sizes.size() > 0 && sum(n, sizes(n)) > 1000 * static_cast<double>(sizes.size()) * *middle;
-}
-
-SplitSamples split_by_size(const WindowSamples& samples, std::size_t count) {
-    Vector sizes = row_sizes(samples);
-    SplitSamples split{std::vector<std::size_t>(sizes.size()), samples};
-    std::iota(split.heavy.begin(), split.heavy.end(), 0);
-    std::ranges::nth_element(split.heavy, split.heavy.begin() + static_cast<std::ptrdiff_t>(count),
-                             std::greater{}, [&](std::size_t sample) { return sizes.data()[sample]; });
-    split.heavy.resize(count);
-    for (const std::size_t sample : split.heavy) {
-        sizes.data()[sample] = 0;
-    }
-    // The sizes go into the weights, so that the factors keep within the range of a float.
-    for (const auto member : {&WindowSamples::left, &WindowSamples::phi, &WindowSamples::right}) {
-        Tensor<double, 2> unit;
-        unit(e, n) = (samples.*member)(e, n) / sqrt(squared_lengths(samples.*member)(n) + 1e-300);
-        split.light.*member = split.light.own(std::move(unit));
-    }
-    split.light.weights = split.light.own(std::move(sizes));
-    return split;
-}
+template Tensor<double, 2> single_precision_gram(const WindowSamples&, const Tensor<double, 3>&);
+template Tensor<double, 2> single_precision_gram(const WindowSamples&, const BlockTensor<double, 3>&);
 
 } // namespace eintrain::detail
