@@ -232,7 +232,7 @@ TEMPLATE_TEST_CASE("the triangular factor and the leading basis are those of qr 
     CHECK(distance(triangular_factor(A(i, j), i | j), qr(A(i, j), i | j).r) < 1e-8);
     const auto lengths =
         svd(triangular_factor(A(i, j), i | j, {1e-7})(k, j), k | j, {.spare = unlimited}).values;
-    CHECK(norm((lengths(k) - values(k)) / (values(k) + 1e-8)) < 1e-6);
+    CHECK(norm(k, (lengths(k) - values(k)) / (values(k) + 1e-8)) < 1e-6);
 
     for (const Truncation& truncation : {Truncation{1e-2}, {1e-10}, {.max_rank = 7}, {1e-3, 2}}) {
         const auto basis = leading_basis(A(i, j), i | j, truncation);

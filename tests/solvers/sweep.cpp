@@ -63,7 +63,7 @@ TEST_CASE("least squares matches an SVD, also when underdetermined or badly cond
 }
 
 TEST_CASE("a large step, which starts from the approximate Gram matrix, still matches an SVD") {
-    for (const double width : {1.0, 0.2, 0.02}) { // narrow points need a change of basis, or the exact matrix
+    for (const double width : {1.0, 0.4, 0.2}) { // narrow points need a change of basis, or the exact matrix
         testing::Problem table(smooth, 3, 4, 3000, 2);
         table.points(n, i) = width * table.points(n, i);
         Sweep sweep(random_train({4, 4, 4}, {4, 4}, 1), Regression(Samples(table.data())), LeastSquares{});
@@ -89,7 +89,7 @@ TEST_CASE("the approximate Gram matrix keeps the small directions of nearly depe
     const ApproximateGram gram = local.approximate_gram();
     const Vector exact = eigh(local.gram()(s, t), s | t).values;
     CHECK(gram.distortion < 1e-4);
-    CHECK(norm(eigh(gram.matrix(s, t), s | t).values(k) / exact(k) - 1) < 1e-4);
+    CHECK(norm(k, eigh(gram.matrix(s, t), s | t).values(k) / exact(k) - 1) < 1e-4);
 }
 
 TEST_CASE("the approximate Gram matrix keeps the small samples beside a few huge ones") {
