@@ -26,7 +26,7 @@ Schedules::Schedules(const Call& call)
     : key_(key_of(call)), layouts_(call.layouts, call.layouts + call.formula->modes.size()) {
     for (const Node& node : call.formula->nodes) {
         if (node.kind == NodeKind::tensor) {
-            spans_.push_back({node.argument, node.scalar.bytes(), reach_of(node, nullptr, call.layouts)});
+            spans_.push_back({node.argument, reach_of(node, nullptr, call.layouts)});
         }
     }
 }
@@ -52,8 +52,7 @@ const std::shared_ptr<const Program>& Schedules::program_for(const Call& call) {
     for (std::size_t k = 1; k < count; ++k) {
         near_target = near_target || target.meets(placed(spans_[k]));
         std::size_t first = 1;
-        while (call.data[spans_[first].operand] != call.data[spans_[k].operand] ||
-               spans_[first].entry_bytes != spans_[k].entry_bytes) {
+        while (call.data[spans_[first].operand] != call.data[spans_[k].operand]) {
             ++first;
         }
         sharing[k] = static_cast<unsigned char>(first);

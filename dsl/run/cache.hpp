@@ -20,7 +20,6 @@ private:
     /// A tensor, with the bytes that it reaches from its address.
     struct Span {
         int operand;
-        Size entry_bytes;
         Reach reach;
     };
 

@@ -73,6 +73,17 @@ TEST_CASE("a Gram matrix computes unordered pairs only if its operands are the s
     }
 }
 
+TEST_CASE("two views of one tensor that step differently are no Gram matrix") {
+    std::mt19937_64 engine(1);
+    const Matrix X = random_tensor(engine, 3, 400), Y = random_tensor(engine, 5, 200);
+    Tensor<double, 3> G;
+    G(l, a, e) = X(l, range(n, 0, 200)) * X(a, range(n, 0, 400, 2)) * Y(e, n);
+    const auto expected = [&](int l, int a, int e) {
+        return total(200, [&](int n) { return entry(X, l, n) * entry(X, a, 2 * n) * entry(Y, e, n); });
+    };
+    CHECK(error_of(G, expected, 3, 3, 5) < 1e-13);
+}
+
 TEST_CASE("a large matrix product goes to BLAS") {
     const std::size_t size = GENERATE(500, 1000);
     const Matrix A({size, size}), B({size, size});

@@ -175,3 +175,20 @@ TEMPLATE_TEST_CASE("points among dense operands need no list", "", double, float
     sampled(i, j) = A(i, k) * B(j, k);
     CHECK(std::abs(sampled.data()[1] - TestType(A(at(0), k) * B(at(6), k))) < 1e-5);
 }
+
+TEST_CASE("many blocks meet wherever they overlap, also if they begin apart") {
+    std::mt19937_64 engine(6);
+    const auto staggered = [&](std::size_t shift) {
+        std::vector<Block<2>> blocks;
+        for (std::size_t first = 0; first < 60; first += 3) {
+            blocks.push_back({{first + shift, first}, {3, 3}});
+        }
+        BlockTensor<double, 2> matrix({62, 62}, blocks);
+        fill_random(matrix.values(), engine);
+        return matrix;
+    };
+    const auto A = staggered(0), B = staggered(2);
+    Tensor<double, 2> product;
+    product(i, k) = A(i, j) * B(j, k);
+    CHECK(norm(product(i, k) - dense_copy(A)(i, j) * dense_copy(B)(j, k)) < 1e-14);
+}
