@@ -38,10 +38,13 @@ void ActiveSet::add_candidate(double correlation, std::span<const double> gram_r
     correlations_.push_back(correlation);
 }
 
-void ActiveSet::forward(std::vector<double>& vector) const {
-    for (std::size_t row = 0; row < factor_.size(); ++row) {
-        const double* line = factor_[row].data();
-        vector[row] = (vector[row] - dot(line, vector.data(), row)) / line[row];
+void ActiveSet::extend(std::span<const std::size_t> candidates, std::span<std::vector<double>> lines) const {
+    for (std::size_t row = lines.front().size(); row < factor_.size(); ++row) {
+        const double* known = factor_[row].data();
+        for (std::size_t place = 0; place < lines.size(); ++place) {
+            const double entry = gram_[candidates[place]][support_[row]];
+            lines[place].push_back((entry - dot(known, lines[place].data(), row)) / known[row]);
+        }
     }
 }
 
@@ -53,11 +56,8 @@ void ActiveSet::backward(std::vector<double>& vector) const {
 }
 
 std::vector<double> ActiveSet::solution_on_support(double lambda) const {
-    std::vector<double> solution(support_.size());
-    for (std::size_t place = 0; place < support_.size(); ++place) {
-        solution[place] = correlations_[support_[place]] - lambda * signs_[place];
-    }
-    forward(solution);
+    std::vector<double> solution = whitened_correlations_;
+    subtract(solution, lambda, whitened_signs_.data());
     backward(solution);
     return solution;
 }
@@ -87,41 +87,57 @@ void ActiveSet::drop(std::size_t place) {
     erase(factor_);
     // Givens rotations remove the entries that now stand above the diagonal.
     std::vector<std::pair<double, double>> rotations;
+    const auto turn = [&](std::vector<double>& line) {
+        double carried = line[place];
+        for (std::size_t column = place; const auto& [cosine, sine] : rotations) {
+            const double next = line[column + 1];
+            line[column++] = cosine * carried + sine * next;
+            carried = cosine * next - sine * carried;
+        }
+        line[place + rotations.size()] = carried;
+    };
     for (std::size_t row = place; row < factor_.size(); ++row) {
         std::vector<double>& line = factor_[row];
-        for (std::size_t column = place; column < row; ++column) {
-            const auto [cosine, sine] = rotations[column - place];
-            const double turned = cosine * line[column] + sine * line[column + 1];
-            line[column + 1] = cosine * line[column + 1] - sine * line[column];
-            line[column] = turned;
-        }
+        turn(line);
         const double length = std::sqrt(line[row] * line[row] + line[row + 1] * line[row + 1]);
         rotations.emplace_back(line[row] / length, line[row + 1] / length);
         line[row] = length;
         line.pop_back();
     }
+    for (std::vector<double>* whitened : {&whitened_correlations_, &whitened_signs_}) {
+        turn(*whitened);
+        whitened->pop_back();
+    }
 }
 
-bool ActiveSet::enter(std::size_t candidate, double sign, bool may_trade) {
-    const std::vector<double>& row = gram_[candidate];
+bool ActiveSet::append(std::size_t candidate, std::vector<double>& line, double sign, double value) {
+    const double diagonal = gram_[candidate][candidate];
+    const double pivot = diagonal - dot(line.data(), line.data(), line.size());
+    if (!(pivot > 1e-11 * diagonal)) {
+        return false;
+    }
+    const auto whiten = [&](std::vector<double>& whitened, double entry) {
+        whitened.push_back((entry - dot(line.data(), whitened.data(), line.size())) / std::sqrt(pivot));
+    };
+    whiten(whitened_correlations_, correlations_[candidate]);
+    whiten(whitened_signs_, sign);
+    line.push_back(std::sqrt(pivot));
+    factor_.push_back(std::move(line));
+    support_.push_back(candidate);
+    values_.push_back(sign * value);
+    signs_.push_back(sign);
+    return true;
+}
+
+bool ActiveSet::enter(std::size_t candidate, double sign) {
     for (double value = 0;;) {
-        std::vector<double> line(support_.size());
-        std::ranges::transform(support_, line.begin(), [&](std::size_t other) { return row[other]; });
-        forward(line);
-        const double pivot = row[candidate] - dot(line.data(), line.data(), line.size());
-        if (pivot > 1e-11 * row[candidate]) {
-            line.push_back(std::sqrt(pivot));
-            factor_.push_back(std::move(line));
-            support_.push_back(candidate);
-            values_.push_back(sign * value);
-            signs_.push_back(sign);
+        std::vector<double> line;
+        line.reserve(support_.size() + 1);
+        extend({&candidate, 1}, {&line, 1});
+        if (append(candidate, line, sign, value)) {
             return true;
         }
-        if (!may_trade) {
-            return false;
-        }
-        // The column is a combination of the support's. Trading them for it keeps the fit and lowers the
-        // penalty, until one of them is gone.
+        // Trading the support's columns for this one keeps the fit and lowers the penalty, until one is gone.
         backward(line);
         std::ranges::for_each(line, [sign](double& entry) { entry *= -sign; });
         const double moved = move(line, std::numeric_limits<double>::infinity());
@@ -129,6 +145,24 @@ bool ActiveSet::enter(std::size_t candidate, double sign, bool may_trade) {
             return false;
         }
         value += moved;
+    }
+}
+
+void ActiveSet::enter_all(std::span<const std::size_t> candidates, const std::vector<double>& slopes) {
+    // A few lines share one pass over the factor, and stay in the cache.
+    std::array<std::vector<double>, 6> lines;
+    while (!candidates.empty()) {
+        const std::span some = std::span(lines).first(std::min(lines.size(), candidates.size()));
+        for (std::vector<double>& line : some) {
+            line.clear();
+            line.reserve(support_.size() + some.size());
+        }
+        extend(candidates, some);
+        for (std::vector<double>& line : some) {
+            extend(candidates, {&line, 1});
+            append(candidates.front(), line, slopes[candidates.front()] > 0 ? 1 : -1, 0);
+            candidates = candidates.subspan(1);
+        }
     }
 }
 
@@ -164,11 +198,9 @@ void ActiveSet::solve(double lambda) {
         std::ranges::sort(violators, std::greater{},
                           [&](std::size_t candidate) { return std::abs(slopes[candidate]); });
         violators.resize(std::min(violators.size(), 1 + support_.size() / 8));
-        for (const std::size_t candidate : violators) {
-            const bool first = candidate == violators.front();
-            const bool entered = enter(candidate, slopes[candidate] > 0 ? 1 : -1, first);
-            tries[candidate] += first ? (entered ? 1 : max_tries) : 0;
-        }
+        const std::size_t first = violators.front();
+        tries[first] += enter(first, slopes[first] > 0 ? 1 : -1) ? 1 : max_tries;
+        enter_all(std::span(violators).subspan(1), slopes);
     }
 }
 
