@@ -25,6 +25,10 @@ Vector ratios_of(const std::vector<Check>& checks) {
     return ratios;
 }
 
+double typical_ratio(const std::vector<Check>& checks) {
+    return norm(n, ratios_of(checks)(n) * sqrt(weights_of(checks)(n)));
+}
+
 /// The interval that holds nine tenths of the misses `expected` times `ratios`, at the typical points.
 Interval interval_for(const std::vector<Check>& typical, const Vector& ratios, const Vector& ratio_weights) {
     constexpr double covered = 0.905;
@@ -106,13 +110,50 @@ void Estimate::add(const Fitted& fitted, const std::vector<std::size_t>& points)
 void Estimate::allow_for_disagreement(std::vector<Check>& typical, const TypicalPoints& points) const {
     const std::vector<Check> others = checks_at(*checked_, points.in_table, field_of(typical, &Check::weight),
                                                 checked_->uncertainty.at(points.standard))[0];
-    const double ratio = norm(n, ratios_of(checks_[0])(n) * sqrt(weights_of(checks_[0])(n)));
+    const double ratio = typical_ratio(checks_[0]);
     for (std::size_t point = 0; point < typical.size() && ratio > 0; ++point) {
         const double difference = std::abs(typical[point].prediction - others[point].prediction) / ratio;
         if (difference > 5 * (typical[point].expected + others[point].expected)) {
             typical[point].expected = difference / 2;
         }
     }
+}
+
+double Estimate::expected_with_corners(const Fitted& fitted) const {
+    const std::size_t half = std::clamp<std::size_t>(4 * table_.size(), 100, 1000);
+    const auto points = fitted.uncertainty.at ? table_.edge_points(2 * half) : std::nullopt;
+    if (!points) {
+        return 0;
+    }
+    const Vector expected = fitted.uncertainty.at(points->standard);
+    Vector at_rows = fitted.uncertainty.at_rows;
+    std::ranges::sort(at_rows.values(), std::greater{});
+
+    // Points that are like the rows pass the rows' largest uncertainties about as often as those do.
+    const std::size_t top = at_rows.size() / 200;
+    const auto passing = std::ranges::count_if(expected.values().first(half),
+                                               [&](double own) { return !(own <= at_rows.data()[top]); });
+    if (static_cast<double>(passing) > 10 + 5 * real(half) * real(top + 1) / real(at_rows.size() + 1)) {
+        return 0;
+    }
+    Vector shares;
+    shares(n) = points->weights(n) / real(2 * half);
+
+    // A fit knows the uncertainty only of its own terms. Far from the rows, those that it lacks grow faster.
+    const double usual = at_rows.data()[at_rows.size() / 10] + 1e-15;
+    Vector grown;
+    grown(n) =
+        map([usual](double own) { return own * std::pow(std::max(own / usual, 1.0), 0.25); }, expected(n));
+    std::vector<Check> checks = checks_at(fitted, points->in_table, points->weights, expected)[0];
+    allow_for_disagreement(checks, *points);
+    const double raised =
+        std::max(weighted_norm(shares, grown), weighted_norm(shares, field_of(checks, &Check::expected)));
+
+    // Either may rest on one point, and a disagreement may be the other fit's fault alone.
+    // Nor can a guess at the corners claim a miss larger than the values.
+    const double found = std::min({raised, 5 * weighted_norm(shares, expected),
+                                   table_.checked().sizes[first_].norm / typical_ratio(checks_[0])});
+    return std::isfinite(found) ? found : 0;
 }
 
 void Estimate::conclude(const Fitted& fitted, std::span<Output> outputs) const {
@@ -126,8 +167,8 @@ void Estimate::conclude(const Fitted& fitted, std::span<Output> outputs) const {
     if (!fitted.uncertainty.at) {
         typical = checks_;
     } else if (const auto points = table_.typical_points(typical_count)) {
-        typical = checks_at(fitted, points->in_table, Vector({typical_count}, 1.0),
-                            fitted.uncertainty.at(points->standard));
+        typical =
+            checks_at(fitted, points->in_table, points->weights, fitted.uncertainty.at(points->standard));
         allow_for_disagreement(typical[0], *points);
         size = norm(field_of(typical[0], &Check::prediction)) / std::sqrt(real(typical_count));
     } else {
@@ -136,17 +177,20 @@ void Estimate::conclude(const Fitted& fitted, std::span<Output> outputs) const {
         typical = checks_at(fitted, table_.points_at(first), table_.rows(first).weights,
                             fitted.uncertainty.at_rows);
     }
+    const double with_corners = expected_with_corners(fitted);
     for (std::size_t output = 0; output < outputs.size(); ++output) {
         const std::vector<Check>& checks = checks_[output];
         const Vector weights = weights_of(checks);
         Vector ratios = ratios_of(checks);
-        const double expected = weighted_norm(judging_weights(field_of(typical[output], &Check::weight)),
-                                              field_of(typical[output], &Check::expected));
+        const double expected =
+            std::max(weighted_norm(judging_weights(field_of(typical[output], &Check::weight)),
+                                   field_of(typical[output], &Check::expected)),
+                     with_corners);
         // A fold that was exact but for an outlier has ratios without bound.
         const double plain = norm(n, sqrt(weights(n)) * field_of(checks, &Check::miss)(n));
         const double most =
             fitted.uncertainty.at ? std::max(1.5 * plain, 3 * expected * fitted.mixing.data()[0]) : plain;
-        const double miss = std::min(norm(n, sqrt(weights(n)) * ratios(n)) * expected, most);
+        const double miss = std::min(typical_ratio(checks) * expected, most);
         ratios(n) =
             map([limit = 10 * most / expected](double ratio) { return std::clamp(ratio, -limit, limit); },
                 ratios(n));

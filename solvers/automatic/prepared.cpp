@@ -3,6 +3,8 @@
 #include <eintrain/formats/algebra.hpp>
 #include <eintrain/solvers/analysis.hpp>
 
+#include <numbers>
+
 namespace eintrain::automatic {
 
 using namespace indices;
@@ -31,6 +33,35 @@ Law with_margins(const Law& law, const VectorView& values, const std::vector<std
     return Law::uniform(law.low() >= 0 ? std::max(low, law.low() / 2) : low,
                         law.high() <= 0 ? std::min(high, law.high() / 2) : high);
 }
+
+/// The quantiles of an input, from its values in the rows.
+class Quantiles {
+public:
+    Quantiles(std::vector<double> values, const Law& law) : knots_(std::move(values)) {
+        std::ranges::sort(knots_);
+        std::vector<double> levels;
+        std::ranges::unique_copy(knots_, std::back_inserter(levels));
+        discrete_ = 2 * levels.size() <= knots_.size();
+        if (!discrete_) { // a new point is as likely beyond an end as in any gap
+            const std::size_t gaps = std::min<std::size_t>(4, knots_.size() - 1);
+            const double below = (knots_[gaps] - knots_.front()) / real(gaps);
+            const double above = (knots_.back() - knots_[knots_.size() - 1 - gaps]) / real(gaps);
+            knots_.insert(knots_.begin(), std::max(knots_.front() - below, law.low()));
+            knots_.push_back(std::min(knots_.back() + above, law.high()));
+        }
+    }
+
+    double operator()(double share) const {
+        const std::size_t cells = knots_.size() - (discrete_ ? 0 : 1);
+        const std::size_t cell = std::min(static_cast<std::size_t>(share * real(cells)), cells - 1);
+        return discrete_ ? knots_[cell]
+                         : std::lerp(knots_[cell], knots_[cell + 1], share * real(cells) - real(cell));
+    }
+
+private:
+    std::vector<double> knots_;
+    bool discrete_;
+};
 
 /// The matrix (new function, old function) that best restates one dictionary in another, under a law.
 Matrix restating(const Dictionary& from, const Dictionary& to, const Law& law) {
@@ -115,11 +146,40 @@ std::optional<TypicalPoints> Prepared::typical_points(std::size_t count) const {
             return std::nullopt;
         }
     }
-    TypicalPoints points{Matrix({laws_.size(), count}), draw(laws_, {count, options_.fit.seed})};
+    TypicalPoints points{Matrix({laws_.size(), count}), draw(laws_, {count, options_.fit.seed}),
+                         Vector({count}, 1.0)};
     for (std::size_t input = 0; input < laws_.size(); ++input) {
         points.standard(at(input), n) =
             map([&](double x) { return laws_[input].to_standard(x); }, points.in_table(n, at(input)));
     }
+    return points;
+}
+
+std::optional<TypicalPoints> Prepared::edge_points(std::size_t count) const {
+    if (size() < 2 || std::ranges::any_of(table_.rows, [this](std::size_t row) { return weight(row) < 1; })) {
+        return std::nullopt;
+    }
+    TypicalPoints points{Matrix({laws_.size(), count}), points_at(std::vector<std::size_t>(count)),
+                         Vector({count})};
+    Vector log_density({count}); // of the arcsine law on each input's quantiles
+    std::mt19937_64 engine(options_.fit.seed);
+    for (std::size_t input = 0; input < laws_.size(); ++input) {
+        const Law& law = laws_[input];
+        std::vector<double> values(size());
+        std::ranges::transform(groups_, values.begin(),
+                               [&, own = column(table_.points, used_[input])](const auto& group) {
+                                   return law.to_standard(own[group[0]]);
+                               });
+        const Quantiles quantile(std::move(values), law.standard());
+        for (std::size_t point = 0; point < count; ++point) {
+            const double even = std::uniform_real_distribution(1e-6, 1 - 1e-6)(engine);
+            const double share = point < count / 2 ? even : (1 - std::cos(std::numbers::pi * even)) / 2;
+            log_density.data()[point] -= std::log(std::numbers::pi * std::sqrt(share * (1 - share)));
+            points.standard.array()(input, point) = quantile(share);
+            points.in_table.array()(point, used_[input]) = law.from_standard(quantile(share));
+        }
+    }
+    points.weights(n) = 2 / (1 + exp(log_density(n)));
     return points;
 }
 

@@ -10,6 +10,7 @@ namespace eintrain::automatic {
 struct TypicalPoints {
     Matrix standard; ///< (input, point), as `Rows` has them
     Matrix in_table; ///< (point, input), in the table's units
+    Vector weights;
 };
 
 class Prepared {
@@ -40,6 +41,11 @@ public:
 
     /// Points that follow the laws, if the user gave them all and the rows cover them.
     std::optional<TypicalPoints> typical_points(std::size_t count) const;
+
+    /// Points whose inputs are independent, and each spread as in the rows. The first half is drawn plainly,
+    /// and the rest crowds the edges and corners, which the weights undo. Nothing if the rows' weights
+    /// differ.
+    std::optional<TypicalPoints> edge_points(std::size_t count) const;
 
     /// Some of the points, as (point, input) in the table's units.
     Matrix points_at(const std::vector<std::size_t>& points) const;

@@ -115,6 +115,28 @@ TEST_CASE("the estimate and the intervals hold on new rows", "[long]") {
     }
 }
 
+TEST_CASE("without a law, the estimate counts corners that no row has come near, unless none can", "[long]") {
+    const auto steep = [](const Tensor<double, 2>& x) { // nearly singular in one corner
+        Vector values;
+        values(n) =
+            log(3.3 + x(n, at(0)) + x(n, at(1)) * x(n, at(2)) + 0.5 * x(n, at(3))) * (1 + 0.3 * x(n, at(4)));
+        return values;
+    };
+    for (const double dependence : {0.0, 0.8}) {
+        CAPTURE(dependence);
+        const auto drawn = [&](std::size_t count, std::uint64_t seed) {
+            Tensor<double, 2> points = draw({5, Law::uniform()}, {count, seed});
+            points(n, at(3)) = (1 - dependence) * points(n, at(3)) - dependence * points(n, at(0));
+            return points;
+        };
+        const Tensor<double, 2> points = drawn(400, 1);
+        const Tensor<double, 2> others = drawn(20000, 0);
+        const Model model = fit(points, steep(points));
+        const double error = relative_error(column(model.predict(others), 0), steep(others));
+        CHECK(std::abs(std::log(model.outputs[0].fit.estimated_error.value() / error)) < std::log(4));
+    }
+}
+
 TEST_CASE("awkward tables fit as well as clean ones", "[long]") {
     const testing::Problem clean(rational, 4, 2, 120, 0);
     const Model reference = fit(clean.points, clean.values);
