@@ -6,13 +6,14 @@ namespace eintrain::detail {
 
 using namespace indices;
 
-LassoFolds::LassoFolds(const MatrixView& design, Vector values, Vector beta, std::size_t folds)
-    : design_(design), values_(std::move(values)), scales_(std::move(beta)), folds_(folds),
-      problems_(folds + 1), correlations_({folds + 1, design.extent(0)}), is_candidate_(design.extent(0)) {
+LassoFolds::LassoFolds(const MatrixView& design, Vector values, Vector beta, FoldCount folds)
+    : design_(design), values_(std::move(values)), scales_(std::move(beta)), parts_(folds.parts),
+      folds_(folds.used), problems_(folds_ + 1), correlations_({folds_ + 1, design.extent(0)}),
+      is_candidate_(design.extent(0)) {
     scales_(s) = 1 / scales_(s);
-    Tensor<double, 2> masked({folds + 1, values_.size()});
+    Tensor<double, 2> masked({folds_ + 1, values_.size()});
     masked(f, n) += values_(n);
-    for (std::size_t fold = 0; fold < folds; ++fold) {
+    for (std::size_t fold = 0; fold < folds_; ++fold) {
         masked(at(fold), range(n, fold_begin(fold), fold_begin(fold + 1))) = 0;
     }
     correlations_(f, s) = masked(f, n) * design_(s, n);
@@ -38,17 +39,16 @@ void LassoFolds::add_candidates(const std::vector<std::size_t>& unknowns) {
     Tensor<double, 2> columns({unknowns.size(), values_.size()});
     for (std::size_t place = 0; place < unknowns.size(); ++place) {
         columns(at(place), n) = scales_.data()[unknowns[place]] * design_(at(unknowns[place]), n);
-        columns_.emplace_back()(n) = columns(at(place), n);
+        columns_.emplace_back()(n) = columns(at(place), range(n, 0, fold_begin(folds_)));
     }
     Tensor<double, 3>& block =
         gram_blocks_.emplace_back(Tensor<double, 3>({folds_ + 1, unknowns.size(), scales_.size()}));
-    for (std::size_t fold = 0; fold < std::max<std::size_t>(folds_, 1); ++fold) {
-        const auto rows =
-            folds_ == 0 ? range(n, 0, values_.size()) : range(n, fold_begin(fold), fold_begin(fold + 1));
+    for (std::size_t fold = 0; fold <= folds_ && fold < parts_; ++fold) {
+        const auto rows = range(n, fold_begin(fold), fold < folds_ ? fold_begin(fold + 1) : values_.size());
         block(at(fold), c, s) = columns(c, rows) * design_(s, rows);
     }
-    if (folds_ > 0) {
-        block(at(folds_), c, s) = sum(f, block(range(f, 0, folds_), c, s));
+    for (std::size_t fold = 0; fold < folds_; ++fold) {
+        block(at(folds_), c, s) += block(at(fold), c, s);
     }
     for (std::size_t place = 0; place < unknowns.size(); ++place) {
         candidates_.push_back(unknowns[place]);
@@ -134,27 +134,33 @@ void LassoFolds::solve(double lambda) {
 
 std::array<double, 2> LassoFolds::validation_errors(bool robust) const {
     std::array<Vector, 2> residuals{values_, values_};
+    double* __restrict with_penalty = residuals[0].data();
+    double* __restrict without = residuals[1].data();
     for (std::size_t fold = 0; fold < folds_; ++fold) {
         const ActiveSet& solver = problems_[fold];
         const std::vector<double> refitted = solver.solution_on_support(0);
+        const std::size_t begin = fold_begin(fold);
+        const std::size_t end = fold_begin(fold + 1);
         for (std::size_t place = 0; place < refitted.size(); ++place) {
             const double* column = columns_[solver.support()[place]].data();
-            for (std::size_t row = fold_begin(fold), end = fold_begin(fold + 1); row < end; ++row) {
-                residuals[0].data()[row] -= solver.values()[place] * column[row];
-                residuals[1].data()[row] -= refitted[place] * column[row];
+            const std::array values{solver.values()[place], refitted[place]};
+            for (std::size_t row = begin; row < end; ++row) {
+                with_penalty[row] -= values[0] * column[row];
+                without[row] -= values[1] * column[row];
             }
         }
     }
     const auto error = [&](const Vector& residual) {
         if (!robust) {
-            return norm(residual);
+            return norm(residual(range(n, 0, fold_begin(folds_)))) *
+                   std::sqrt(static_cast<double>(parts_) / static_cast<double>(folds_));
         }
         double logs = 0;
         for (std::size_t fold = 0; fold < folds_; ++fold) {
             logs +=
                 std::log(std::max(1e-17, norm(residual(range(n, fold_begin(fold), fold_begin(fold + 1))))));
         }
-        return std::exp(logs / static_cast<double>(folds_)) * std::sqrt(static_cast<double>(folds_));
+        return std::exp(logs / static_cast<double>(folds_)) * std::sqrt(static_cast<double>(parts_));
     };
     return {error(residuals[0]), error(residuals[1])};
 }

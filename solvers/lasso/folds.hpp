@@ -7,26 +7,32 @@
 
 namespace eintrain::detail {
 
+/// The rows are cut into `parts` runs, and the first `used` of those are folds.
+struct FoldCount {
+    std::size_t parts = 1;
+    std::size_t used = 0;
+};
+
 /// Problem f leaves out fold f, and the last problem nothing. Rows of the Gram matrix are computed only
 /// for unknowns that screening lets in, once for each fold; a problem's row is their total less one fold.
 class LassoFolds {
 public:
     /// `design` has a row for each unknown. The unknowns of the problems are β times those of the design.
-    LassoFolds(const MatrixView& design, Vector values, Vector beta, std::size_t folds);
+    LassoFolds(const MatrixView& design, Vector values, Vector beta, FoldCount folds);
 
     /// The least λ at which the whole problem's solution is zero.
     double largest_lambda() const;
 
     void solve(double lambda);
 
-    /// The norm of the error on the held-out folds, with the penalty and without.
+    /// The norm of the error on the held-out folds, scaled to all rows, with the penalty and without.
     std::array<double, 2> validation_errors(bool robust) const;
 
     /// The whole problem's solution, in the design's unknowns.
     Vector solution(bool refit) const;
 
 private:
-    std::size_t fold_begin(std::size_t fold) const { return fold * values_.size() / folds_; }
+    std::size_t fold_begin(std::size_t fold) const { return fold * values_.size() / parts_; }
 
     /// A problem with fewer rows gets a λ that is smaller in proportion.
     double share(std::size_t problem) const;
@@ -39,6 +45,7 @@ private:
     MatrixView design_;
     Vector values_;
     Vector scales_; ///< 1 / β
+    std::size_t parts_;
     std::size_t folds_;
 
     std::vector<ActiveSet> problems_;
