@@ -1,14 +1,42 @@
 // SALS and SSALS of paper W: a LASSO at each site, between sparse or ω-orthogonal QC decompositions.
+#include "fading_penalty.hpp"
 #include "stages.hpp"
 
 #include <eintrain/solvers/grow_support.hpp>
+
+#include <ranges>
 
 namespace eintrain {
 namespace {
 
 using namespace indices;
 
-/// Runs one stage for each gauge, each from the best train so far. `follow` adapts a gauge to a score.
+/// Makes each function costlier by a power of how small a fit has found it and all higher degrees to be.
+/// Well below the fit's error, it has not been able to tell.
+template <class F>
+Weights sharpened(const Weights& prior, const Result<Train<F>>& fit) {
+    constexpr double power = 0.2; // 0.5 would take the energies at their word
+    const double size = norm(fit.train);
+    if (!std::isnormal(size)) {
+        return prior;
+    }
+    std::vector<Vector> weights;
+    for (const std::size_t dimension : fit.train.dimensions()) {
+        weights.emplace_back(std::array{dimension});
+    }
+    detail::add_energies(weights, fit.train, size);
+    for (std::size_t mode = 0; mode < weights.size(); ++mode) {
+        double largest = std::pow(0.3 * std::clamp(fit.score.merit(), 1e-4, 1.0), 2);
+        for (double& energy : std::views::reverse(weights[mode].values())) {
+            energy = largest = std::max(energy, largest);
+        }
+        weights[mode](e) = prior[mode](e) * pow(weights[mode](e) / largest, -power);
+    }
+    return Weights(std::move(weights));
+}
+
+/// Runs one stage for each gauge, each from the best train so far, and the last gauge once more with weights
+/// learned from that train. `follow` adapts a gauge to a score.
 template <class F, class Gauge>
 Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& options,
                             const std::vector<Gauge>& gauges, const auto& follow) {
@@ -21,12 +49,21 @@ Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& opt
                       : with_weights<F>(constant_train(samples.dimensions(), detail::mean_of(samples)),
                                         options.omega ? *options.omega : default_weights(data));
     detail::Stages stages(options.fit);
-    std::vector<std::size_t> sweeps(gauges.size(), 100);
+    constexpr double nearly_exact = 1e-8;
+    // The user's weights stay, and so do those that a given λ or budget refers to.
+    const bool learns = !options.start && !options.omega && !options.lasso.lambda && !options.lasso.budget;
+    std::vector<std::size_t> sweeps(gauges.size() + (learns ? 1 : 0), 100);
     const auto search = [&](std::size_t training) {
         Result<Train<F>> found{start};
-        for (std::size_t stage = 0; stage < gauges.size(); ++stage) {
+        for (std::size_t stage = 0; stage < sweeps.size(); ++stage) {
+            if (stage == gauges.size()) {
+                if (!(found.score.merit() > nearly_exact) || stages.interrupted()) {
+                    break;
+                }
+                found.train = with_weights<F>(found.train, sharpened(start.format().omega, found));
+            }
             Sweep sweep(found.train, Regression(samples, training), LassoUpdate{options.lasso},
-                        gauges[stage]);
+                        gauges[std::min(stage, gauges.size() - 1)]);
             follow(sweep.gauge, sweep.score());
             found = stages.run(sweep, {.max_sweeps = sweeps[stage], .patience = 2, .min_gain = 0.05},
                                [&](const Score& score) { follow(sweep.gauge, score); });
@@ -38,7 +75,7 @@ Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& opt
 
     // Where few samples carry the weight, none can be spared, so the search runs again on all.
     constexpr double few_effective_samples = 60;
-    if (found.score.merit() > 1e-8 && found.score.validation && !stages.interrupted() &&
+    if (found.score.merit() > nearly_exact && found.score.validation && !stages.interrupted() &&
         std::pow(norm(samples.weights()), -2) < few_effective_samples) {
         Result<Train<F>> again = search(samples.size());
         return stages.finish(stages.interrupted() ? found : std::move(again), found.score, found.reason);

@@ -77,6 +77,23 @@ TEST_CASE("SSALS fits a product that is not sparse, and takes weights of the use
     CHECK(own.train.format().omega[0].data()[3] == 8);
 }
 
+TEST_CASE("on many noisy rows, SALS and SSALS find the few terms, and learn which inputs are idle",
+          "[long]") {
+    const auto truth = [](const double* x) { return 1 + x[0] + 2 * x[1] * x[2]; };
+    testing::Problem table(truth, 4, 6, 1500, 0);
+    std::mt19937_64 engine(1);
+    table.values(n) += 0.05 * random_tensor(engine, 1500)(n);
+    const Weights prior = default_weights(table.data());
+    const auto check = [&](const auto& result) {
+        CHECK(table.error(result.train) < 0.005);
+        const Weights& learned = result.train.format().omega;
+        CHECK(learned[0].data()[1] < 2 * prior[0].data()[1]);
+        CHECK(learned[3].data()[1] > 4 * prior[3].data()[1]);
+    };
+    check(sals(table.data()));
+    check(ssals(table.data()));
+}
+
 TEST_CASE("least squares on the full spaces") {
     const testing::Problem table([](const double* x) { return 1 + x[0] * x[3] - x[1] * x[1]; }, 4, 3, 40, 0);
     CHECK(table.error(full_least_squares(table.data(), {0, 2})) < 1e-13);
