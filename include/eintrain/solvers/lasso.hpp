@@ -52,7 +52,8 @@ struct LassoFit {
 LassoFit lasso(const MatrixView& design, const VectorView& values, const VectorView& beta = {},
                const LassoOptions& options = {});
 
-/// The LASSO of a window, with the train's local weights β.
+/// The LASSO of a window, with the train's local weights β. On many samples, only as many of the folds
+/// validate as hold out about 300.
 struct LassoUpdate {
     LassoOptions options{.steps = 60, .least_ratio = 1e-9, .refit = true, .caution = 8, .robust = true};
 
