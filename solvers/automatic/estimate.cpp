@@ -26,7 +26,7 @@ Vector ratios_of(const std::vector<Check>& checks) {
 }
 
 double typical_ratio(const std::vector<Check>& checks) {
-    return norm(n, ratios_of(checks)(n) * sqrt(weights_of(checks)(n)));
+    return weighted_length(ratios_of(checks), weights_of(checks));
 }
 
 /// The interval that holds nine tenths of the misses `expected` times `ratios`, at the typical points.
@@ -187,7 +187,7 @@ void Estimate::conclude(const Fitted& fitted, std::span<Output> outputs) const {
                                    field_of(typical[output], &Check::expected)),
                      with_corners);
         // A fold that was exact but for an outlier has ratios without bound.
-        const double plain = norm(n, sqrt(weights(n)) * field_of(checks, &Check::miss)(n));
+        const double plain = weighted_length(field_of(checks, &Check::miss), weights);
         const double most =
             fitted.uncertainty.at ? std::max(1.5 * plain, 3 * expected * fitted.mixing.data()[0]) : plain;
         const double miss = std::min(typical_ratio(checks) * expected, most);

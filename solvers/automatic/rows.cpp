@@ -60,8 +60,8 @@ Vector judging_weights(const Vector& weights) {
 }
 
 double weighted_norm(const Vector& weights, const Vector& x) {
-    const double squares = weights(n) * x(n) * x(n);
-    return std::isnan(squares) ? std::numeric_limits<double>::infinity() : std::sqrt(squares);
+    const double length = weighted_length(x, weights);
+    return std::isnan(length) ? std::numeric_limits<double>::infinity() : length;
 }
 
 } // namespace eintrain::automatic

@@ -47,7 +47,7 @@ Vector tempered(const Vector& weights, double effective);
 /// The weights that errors are compared with.
 Vector judging_weights(const Vector& weights);
 
-/// √(Σ weights · x²); infinite if that is not a number.
+/// `weighted_length`, but infinite if that is not a number.
 double weighted_norm(const Vector& weights, const Vector& x);
 
 inline double real(std::size_t count) {

@@ -87,7 +87,6 @@ inline constexpr std::size_t max_unknowns = 6000;
 
 /// Throws past that.
 inline void check_unknowns(std::size_t count) {
-
     if (count > max_unknowns) {
         fail("this rank and degree give a core {} unknowns, and the limit is {}; lower one of them", count,
              max_unknowns);

@@ -111,7 +111,7 @@ std::vector<CheckedTable::Sizes> sizes_of(const MatrixView& values, const Vector
         const VectorView own = column(values, output);
         const double mean = weights(n) * own(n);
         const double spread = norm(n, sqrt(weights(n)) * (own(n) - mean));
-        sizes.push_back({norm(n, sqrt(weights(n)) * own(n)), spread > 1e-14 * std::abs(mean) ? spread : 0});
+        sizes.push_back({weighted_length(own, weights), spread > 1e-14 * std::abs(mean) ? spread : 0});
     }
     return sizes;
 }

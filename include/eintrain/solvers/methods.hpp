@@ -117,7 +117,8 @@ Result<TensorTrain> two_site_als(const Data& data, const AdaptiveOptions<TensorT
 /// For `sals` and `ssals`.
 template <class Model>
 struct SparseOptions {
-    std::optional<Weights> omega; ///< by default, `default_weights(data)`
+    /// By default `default_weights(data)`, which the fit then refines. The result carries the last ones.
+    std::optional<Weights> omega;
     LassoOptions lasso = LassoUpdate{}.options;
     std::size_t max_rank = 12; ///< of SSALS; the ranks of SALS follow its support
     std::optional<Model> start;
