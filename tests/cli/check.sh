@@ -115,7 +115,7 @@ END
     ./exported <"${model#*:}.csv" | close_to expected.csv 1 || fail "the C function of $model"
 done
 
-# On a terminal, a long fit shows its progress, and Ctrl-C then keeps a model. Left alone, it takes minutes.
+# On a terminal, a long fit shows its progress, and Ctrl-C then keeps a model. Left alone, it takes a minute.
 awk 'BEGIN { for (row = 1; row <= 1000; ++row) { for (sum = k = 0; k < 6; ++k) { sum += x = sin(row * row * (k + 1)); printf "%g,", x }
              for (k = 1; k <= 64; ++k) printf "%g%s", 1 / (k / 9 + 7 + sum), k < 64 ? "," : "\n" } }' >long.csv
 rm -f keys screen.txt stopped.json && mkfifo keys
@@ -129,8 +129,9 @@ SHELL=/bin/sh eintrain=$eintrain script -qefc 'exec "$eintrain" fit long.csv -o 
     screen.txt <keys >out.txt || fail "Ctrl-C: $(cat screen.txt)"
 trap - EXIT
 grep -q 's: step [0-9]*, error about' screen.txt || fail "the progress on a terminal"
-grep -qF $'\e[Keintrain: y1: by sals (cancelled)' screen.txt || fail "the progress is wiped, and the ending named"
-has stopped cancelled stopped.json
+grep -qF $'\e[Keintrain: y1: by sals' screen.txt || fail "the progress is wiped"
+grep -qF 'y64: by sals (cancelled)' screen.txt || fail "the ending is named"
+has stopped '.*cancelled' stopped.json
 
 sed '5s/,[^,]*$//' table.csv >ragged.csv
 sed '7s/^[^,]*/NaN/' table.csv >nan.csv
