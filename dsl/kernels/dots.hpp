@@ -9,14 +9,15 @@ namespace { // NOLINT(google-build-namespaces, cert-dcl59-cpp)
 constexpr int dot_rows = 3;
 constexpr int dot_columns = vector_registers / 4;
 
-constexpr Size dot_block_vectors = 66;
+/// Longer blocks spend less on summing their lanes, but a tile's lines must fit the first cache level.
+constexpr Size dot_block_vectors = vector_registers == 32 ? 42 : 66;
 
 /// From one packed row to the next: an odd number of cache lines.
 template <class T>
 constexpr Size dot_pitch =
     (divide_up(dot_block_vectors * Size{sizeof(Vector<T>)}, cache_line) | 1) * cache_line / Size{sizeof(T)};
 
-/// Rows against columns, all contiguous and in whole vectors.
+/// Rows against columns, all contiguous.
 template <class T>
 struct DotTile {
     const T* const* rows;
@@ -62,7 +63,7 @@ void run_dot_tile(const DotTile<T>& tile) {
     unrolled<Columns>(EINTRAIN_EACH(n) { columns[n] = tile.columns[n]; });
     const Size length = tile.length;
     Size at = 0;
-    do {
+    const auto add = [&](const auto& load) __attribute__((always_inline)) {
         Vector<T> line[Rows];
         unrolled<Rows>(EINTRAIN_EACH(m) {
             line[m] = load(rows[m] + at);
@@ -77,8 +78,13 @@ void run_dot_tile(const DotTile<T>& tile) {
                 sums[m * Columns + n] = multiply_add(line[m], column, sums[m * Columns + n]);
             });
         });
-        at += lanes<T>;
-    } while (at < length);
+    };
+    for (; at + lanes<T> <= length; at += lanes<T>) {
+        add([](const T* from) { return load(from); });
+    }
+    if (at < length) {
+        add([rest = length - at](const T* from) { return load_first(rest, from); });
+    }
 
     T totals[groups * lanes<T>];
     unrolled<groups>(EINTRAIN_EACH(g) {
@@ -162,17 +168,16 @@ private:
     static constexpr Size max_lines = 32768;
 
     void run_block(T* out, const T* a, const T* b, Size height, Size width, Size first, Size length) {
-        const bool whole = length % lanes<T> == 0;
         for (Size n = 0; n < width; ++n) {
             const T* column = b + b_columns_[n] + first * along_.b;
             const bool aligned = reinterpret_cast<std::uintptr_t>(column) % sizeof(Vector<T>) == 0;
-            const bool in_place = whole && along_.b == 1 && (aligned || height <= 2 * panel_rows);
+            const bool in_place = along_.b == 1 && (aligned || height <= 2 * panel_rows);
             column_data_[n] = in_place ? column : packed_b_ + n * pitch;
             if (!in_place) {
                 copy_row(packed_b_ + n * pitch, column, along_.b, length);
             }
         }
-        const bool contiguous = whole && along_.a == 1 && (job_.y == nullptr || along_.y == 1);
+        const bool contiguous = along_.a == 1 && (job_.y == nullptr || along_.y == 1);
         const bool forms = contiguous && job_.y != nullptr;
         const bool in_place = contiguous && !forms && width <= 4 * dot_columns;
         const T* sources[panel_rows];

@@ -118,6 +118,8 @@ struct Kernels {
     KernelSet<float> single;
     KernelSet<double> full;
     Size vector_bytes;
+    Size dot_block_bytes; ///< of each line; a multiple of six vectors
+    bool has_masks;       ///< whether `loops` takes a row of any length in vectors
 };
 
 extern const Kernels baseline_kernels;

@@ -17,6 +17,7 @@ constexpr KernelSet<T> kernel_set{run_loops<T>, run_loops<std::complex<T>>, run_
 
 } // namespace
 
-const Kernels EINTRAIN_KERNELS{kernel_set<float>, kernel_set<double>, sizeof(Vector<double>)};
+const Kernels EINTRAIN_KERNELS{kernel_set<float>, kernel_set<double>, sizeof(Vector<double>),
+                               dot_block_vectors * sizeof(Vector<double>), has_masks};
 
 } // namespace eintrain::detail

@@ -18,55 +18,83 @@ struct InnerLoops {
     Factors<Real> factors;
 };
 
+/// How registers lie along the kept row.
+struct RowShape {
+    bool a_runs;
+    bool b_runs;
+    bool shares_a = false; ///< among the rows, as in a matrix product
+    bool masked = false;   ///< for a row shorter than a register
+};
+
+/// As many rows as keep the multiply-adds busy and their sums in registers.
+template <class S>
+constexpr int rows_that_share(int count) {
+    return static_cast<int>(
+        smaller(larger(vector_registers * 5 / 8 / (count * S::parts), 1), count == 1 ? 8 : 4));
+}
+
 /// `tiles` times `Count` registers of each row, from position `first` on. The last register ends at the
-/// row's end at the latest, and may so overlap the one before it.
-template <class S, bool ARuns, bool BRuns, int Count, class E>
+/// row's end at the latest, and may so overlap the one before it. Rows past the last repeat it.
+template <class S, RowShape Shape, int Count, class E>
 [[gnu::noinline]] void row_tiles(const InnerLoops<E>& loops, E* out, const E* a, const E* b, bool accumulate,
                                  Size first, Size tiles) {
+    using Value = typename S::Value;
+    constexpr int rows = Shape.shares_a ? rows_that_share<S>(Count) : 1;
     const auto [given, next, summed, factors] = loops;
-    const Axis row = S::count == 1 ? given : Axis{given.extent, 1, ARuns, BRuns};
-    const Size last = smaller((Count - 1) * S::count, row.extent - first - S::count);
+    const Axis row = S::count == 1 ? given : Axis{given.extent, 1, Shape.a_runs, Shape.b_runs};
+    const Access<S, Shape.masked> access(row.extent);
+    const Size last = Shape.masked ? 0 : smaller((Count - 1) * S::count, row.extent - first - S::count);
     const auto place = [last](int v) { return v + 1 < Count ? v * S::count : last; };
-    for (Size j = next.extent; j > 0; --j, out += next.out, a += next.a, b += next.b) {
+    const auto run_rows = [&, next = next, summed = summed, factors = factors ](const auto& line)
+        __attribute__((always_inline)) {
         for (Size at = first, end = first + tiles * Count * S::count; at < end; at += Count * S::count) {
             const E* from_a = a + at * row.a;
             const E* from_b = b + at * row.b;
-            S sums[Count];
-            unrolled<Count>(EINTRAIN_EACH(v) {
-                sums[v] = S::of(read<S, ARuns>(from_a + place(v) * row.a),
-                                read<S, BRuns>(from_b + place(v) * row.b));
-            });
+            S sums[rows * Count];
+            const auto with_products = [&](const auto& use) __attribute__((always_inline)) {
+                Value of_a[Count];
+                unrolled<Count>(EINTRAIN_EACH(v) {
+                    of_a[v] = access.template get<Shape.a_runs>(from_a + place(v) * row.a);
+                });
+                unrolled<rows * Count>(EINTRAIN_EACH(k) {
+                    use(sums[k], of_a[k % Count],
+                        access.template get<Shape.b_runs>(from_b + line(k / Count) * next.b +
+                                                          (Shape.b_runs ? place(k % Count) * row.b : 0)));
+                });
+            };
+            with_products([](S& sum, Value x, Value y) { sum = S::of(x, y); });
             for (Size k = summed.extent; k > 1; --k) {
                 from_a += summed.a;
                 from_b += summed.b;
-                unrolled<Count>(EINTRAIN_EACH(v) {
-                    sums[v].add(read<S, ARuns>(from_a + place(v) * row.a),
-                                read<S, BRuns>(from_b + place(v) * row.b));
-                });
+                with_products([](S& sum, Value x, Value y) { sum.add(x, y); });
             }
-            E* to = out + at * row.out;
-            typename S::Value values[Count];
-            unrolled<Count>([&, factors = factors ](int v)
-                                __attribute__((always_inline)) { values[v] = sums[v].value(factors); });
+            const auto to = [&](int k) {
+                return out + line(k / Count) * next.out + (at + place(k % Count)) * row.out;
+            };
+            Value values[rows * Count];
+            unrolled<rows * Count>(EINTRAIN_EACH(k) { values[k] = sums[k].value(factors); });
             if (accumulate) {
-                unrolled<Count>(EINTRAIN_EACH(v) { values[v] += read<S, true>(to + place(v) * row.out); });
+                unrolled<rows * Count>(EINTRAIN_EACH(k) { values[k] += access.template get<true>(to(k)); });
             }
-            unrolled<Count>(EINTRAIN_EACH(v) { store_register(to + place(v) * row.out, values[v]); });
+            unrolled<rows * Count>(EINTRAIN_EACH(k) { access.put(to(k), values[k]); });
         }
+    };
+    for (Size left = next.extent; left > 0;
+         left -= rows, out += rows * next.out, a += next.a, b += rows * next.b) {
+        run_rows([left](int m) { return m == 0 ? 0 : smaller(m, left - 1); });
     }
 }
 
 /// Registers along the kept row.
-template <class S, bool ARuns, bool BRuns, class E>
+template <class S, RowShape Shape, class E>
 void row_loops(const InnerLoops<E>& loops, E* out, const E* a, const E* b, bool accumulate) {
     // A few summed rows at a time keep the streams few enough to prefetch.
     constexpr Size rows_at_once = 8;
-    if (S::count > 1 && loops.row.extent > 64 && loops.summed.extent > rows_at_once) {
+    if (S::count > 1 && !Shape.shares_a && loops.row.extent > 64 && loops.summed.extent > rows_at_once) {
         InnerLoops<E> part = loops;
         for (Size k = 0; k < loops.summed.extent; k += rows_at_once) {
             part.summed.extent = smaller(rows_at_once, loops.summed.extent - k);
-            row_loops<S, ARuns, BRuns>(part, out, a + k * part.summed.a, b + k * part.summed.b,
-                                       accumulate || k > 0);
+            row_loops<S, Shape>(part, out, a + k * part.summed.a, b + k * part.summed.b, accumulate || k > 0);
         }
         return;
     }
@@ -76,14 +104,14 @@ void row_loops(const InnerLoops<E>& loops, E* out, const E* a, const E* b, bool 
         InnerLoops<E> part = loops;
         for (Size k = 0; k < loops.row.extent; k += strip) {
             part.row.extent = smaller(strip, loops.row.extent - k);
-            row_loops<S, ARuns, BRuns>(part, out + k * part.row.out, a + k * part.row.a, b + k * part.row.b,
-                                       accumulate);
+            row_loops<S, Shape>(part, out + k * part.row.out, a + k * part.row.a, b + k * part.row.b,
+                                accumulate);
         }
         return;
     }
-    static constexpr decltype(&row_tiles<S, ARuns, BRuns, 1, E>) kernels[] = {
-        row_tiles<S, ARuns, BRuns, 1, E>, row_tiles<S, ARuns, BRuns, 2, E>, row_tiles<S, ARuns, BRuns, 3, E>,
-        row_tiles<S, ARuns, BRuns, 4, E>};
+    static constexpr decltype(&row_tiles<S, Shape, 1, E>) kernels[] = {
+        row_tiles<S, Shape, 1, E>, row_tiles<S, Shape, 2, E>, row_tiles<S, Shape, 3, E>,
+        row_tiles<S, Shape, 4, E>};
     // An overlapping register must share its tile with the one before it.
     const Size registers = divide_up(loops.row.extent, S::count);
     const Size tiles = (registers - (loops.row.extent % S::count == 0 ? 0 : 2)) / 4;
@@ -93,6 +121,19 @@ void row_loops(const InnerLoops<E>& loops, E* out, const E* a, const E* b, bool 
     for (Size done = 4 * tiles, count = 0; done < registers; done += count) {
         count = next_tile(registers - done, 4);
         kernels[count - 1](loops, out, a, b, accumulate, done * S::count, 1);
+    }
+}
+
+/// A row that is shorter than a whole register takes one with a mask, or two of half the width.
+template <class S, RowShape Shape, class E>
+void short_row_loops(const InnerLoops<E>& loops, E* out, const E* a, const E* b, bool accumulate) {
+    if constexpr (has_masks) {
+        row_tiles<S, RowShape{Shape.a_runs, Shape.b_runs, Shape.shares_a, true}, 1>(loops, out, a, b,
+                                                                                    accumulate, 0, 1);
+    } else {
+        using Half = Sums<E, larger(S::count / 2, 1)>;
+        (loops.row.extent == Half::count ? row_tiles<Half, Shape, 1, E>
+                                         : row_tiles<Half, Shape, 2, E>)(loops, out, a, b, accumulate, 0, 1);
     }
 }
 
@@ -157,34 +198,40 @@ typename InnerLoops<E>::Run choose_loops(InnerLoops<E>& loops) {
     using One = Sums<E, 1>;
     constexpr Size full = lanes<typename One::Real> / One::parts;
     using Full = Sums<E, full>;
-    using Half = Sums<E, larger(full / 2, 1)>;
+    constexpr RowShape neither{false, false};
+    constexpr RowShape only_a{true, false};
+    constexpr RowShape both{true, true};
+    constexpr RowShape matrices{true, false, true};
     const auto& [row, next, summed, factors] = loops;
     const auto length = [](const Axis& axis) {
         return 0 <= axis.b && axis.b <= axis.a && axis.a <= 1 ? axis.extent : 0;
     };
     const Size along_row = row.out == 1 ? length(row) : 0;
     const Size along_sum = summed.a == 1 ? length(summed) : 0;
+    const bool shares_a = next.a == 0 && next.extent > 2;
     if (along_row >= full) {
-        return row.a == 0   ? row_loops<Full, false, false, E>
-               : row.b == 0 ? row_loops<Full, true, false, E>
-                            : row_loops<Full, true, true, E>;
+        return row.a == 0                      ? row_loops<Full, neither, E>
+               : row.b != 0                    ? row_loops<Full, both, E>
+               : shares_a && summed.extent > 1 ? row_loops<Full, matrices, E>
+                                               : row_loops<Full, only_a, E>;
     }
     if (along_sum >= full) {
         return summed.b == 0 ? dot_loops<Full, false, E> : dot_loops<Full, true, E>;
     }
-    if (row.extent < 4 && next.extent >= 16 && summed.extent < 16) {
+    const bool is_thin = row.extent < 4;
+    const bool fills_part = row.a == 1 && along_row >= (has_masks ? 2 : larger(full / 2, 1));
+    if (is_thin && next.extent >= 16 && summed.extent < 16 && !(has_masks && fills_part)) {
         const Axis shorter = row;
         loops.row = next;
         loops.next = shorter;
-        return row.b == 0 ? row_loops<One, true, false, E> : row_loops<One, true, true, E>;
-    }
-    if (along_row >= Half::count && row.a == 1) {
-        return row.b == 0 ? row_loops<Half, true, false, E> : row_loops<Half, true, true, E>;
-    }
-    if (row.extent < 4 && summed.extent >= 16) {
+    } else if (is_thin && summed.extent >= 16 && !(fills_part && next.extent > 2)) {
         return dot_loops<One, true, E>;
+    } else if (fills_part) {
+        return row.b != 0 ? short_row_loops<Full, both, E>
+               : shares_a ? short_row_loops<Full, matrices, E>
+                          : short_row_loops<Full, only_a, E>;
     }
-    return row.b == 0 ? row_loops<One, true, false, E> : row_loops<One, true, true, E>;
+    return row.b == 0 ? row_loops<One, only_a, E> : row_loops<One, both, E>;
 }
 
 template <class E>

@@ -25,6 +25,13 @@ constexpr int vector_registers = 32;
 constexpr int vector_registers = 16;
 #endif
 
+/// Whether writing part of a vector costs no more than writing all of it.
+#if defined(__AVX512F__)
+constexpr bool has_masks = true;
+#else
+constexpr bool has_masks = false;
+#endif
+
 constexpr Size cache_line = 64;
 
 template <class T>
@@ -76,6 +83,31 @@ template <int Count>
     (std::make_integer_sequence<int, Count>{});
 }
 #define EINTRAIN_EACH(k) [&](int k) __attribute__((always_inline)) // NOLINT(bugprone-macro-parentheses)
+
+/// The mask of the 32-bit words in `count` entries.
+template <class T>
+constexpr std::uint16_t words_of(Size count) {
+    return (1U << (count * sizeof(T) / 4)) - 1;
+}
+
+/// Loads the first lanes of a vector, and zeros. Memory behind the other lanes is not touched.
+template <class T>
+[[gnu::always_inline]] inline Vector<T> load_first(Size count, const T* from) {
+#if defined(__AVX512F__)
+    return __builtin_bit_cast(decltype(Vector<T>::data), _mm512_maskz_loadu_ps(words_of<T>(count), from));
+#elif defined(__AVX2__)
+    const __m256i words = _mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(count * sizeof(T) / 4)),
+                                             _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+    return __builtin_bit_cast(decltype(Vector<T>::data),
+                              _mm256_maskload_ps(reinterpret_cast<const float*>(from), words));
+#else
+    T entries[lanes<T>]{};
+    for (Size k = 0; k < count; ++k) {
+        entries[k] = from[k];
+    }
+    return load(entries);
+#endif
+}
 
 /// Swaps the odd blocks of `Step` lanes in `upper` with the even ones in `lower`.
 template <int Step, class T>
@@ -160,6 +192,9 @@ template <class T>
 #pragma GCC unroll 4
     for (; k < whole; k += lanes<T>) {
         load(from + k).store_unaligned(to + k);
+    }
+    if (stride == 1) {
+        return k < count ? load_first(count - k, from + k).store_unaligned(to + k) : void();
     }
     if (count % lanes<T> != 0) {
         Vector<T>(T{0}).store_unaligned(to + count - count % lanes<T>);

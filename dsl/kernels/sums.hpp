@@ -114,6 +114,13 @@ private:
     static constexpr int width = 2 * Count;
 
     [[gnu::always_inline]] static Value repeated(Register<T, 2> pair) {
+#if defined(__AVX512F__) // GCC 12 would shuffle through memory
+        if constexpr (sizeof(Value) == 64 && sizeof(T) == 8) {
+            return _mm512_broadcast_f64x2(pair);
+        } else if constexpr (sizeof(Value) == 64) {
+            return __builtin_bit_cast(Value, _mm512_set1_pd(__builtin_bit_cast(double, pair)));
+        }
+#endif
         return shuffled<width, [](int k) { return k % 2; }>(pair, pair);
     }
 
@@ -127,6 +134,36 @@ template <class S, bool Runs>
 [[gnu::always_inline]] inline typename S::Value read(const typename S::Entry* from) {
     return Runs ? load_register<typename S::Value>(from) : S::spread(from);
 }
+
+/// How the registers of a row are read and written: whole, or as far as a row goes that is shorter than one.
+template <class S, bool Masked>
+struct Access {
+    explicit Access(Size /*entries*/) {}
+
+    template <bool Runs>
+    [[gnu::always_inline]] typename S::Value get(const typename S::Entry* from) const {
+        return read<S, Runs>(from);
+    }
+    [[gnu::always_inline]] void put(void* to, typename S::Value value) const { store_register(to, value); }
+};
+
+#if defined(__AVX512F__)
+template <class S>
+struct Access<S, true> {
+    using Value = typename S::Value;
+    __mmask16 words;
+
+    explicit Access(Size entries) : words(words_of<typename S::Entry>(entries)) {}
+
+    template <bool Runs>
+    [[gnu::always_inline]] Value get(const typename S::Entry* from) const {
+        return Runs ? __builtin_bit_cast(Value, _mm512_maskz_loadu_ps(words, from)) : S::spread(from);
+    }
+    [[gnu::always_inline]] void put(void* to, Value value) const {
+        _mm512_mask_storeu_ps(to, words, __builtin_bit_cast(__m512, value));
+    }
+};
+#endif
 
 /// Clears the first entries of a register.
 template <class S>

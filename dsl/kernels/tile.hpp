@@ -106,7 +106,7 @@ template <bool Starts, int Rows, int Vectors, class T>
 [[gnu::always_inline]] inline void add_outer_product(Vector<T> (&tile)[Rows][Vectors],
                                                      const T* const (&rows)[Rows], Size at, const T* b) {
     Vector<T> line[Vectors];
-    unrolled<Vectors>(EINTRAIN_EACH(v) { line[v] = load(b + v * lanes<T>); });
+    unrolled<Vectors>(EINTRAIN_EACH(v) { line[v] = in_register(load(b + v * lanes<T>)); });
     unrolled<Rows>(EINTRAIN_EACH(m) {
         const Vector<T> factor(rows[m][at]);
         unrolled<Vectors>(EINTRAIN_EACH(v) {

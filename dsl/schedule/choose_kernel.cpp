@@ -63,6 +63,11 @@ void swap_inputs(Step& step) {
     }
 }
 
+/// The shortest row that `loops` takes in vectors.
+Size shortest_row(Size lanes) {
+    return kernels().has_masks ? 2 : std::max<Size>(lanes / 2, 1);
+}
+
 void as_loops(Step& step, Size lanes) {
     step.kernel = Kernel::loops;
     if (volume(step.columns) > volume(step.rows)) {
@@ -80,7 +85,8 @@ void as_loops(Step& step, Size lanes) {
         std::rotate(kept.begin() + 1, found, found == kept.end() ? found : found + 1);
     }
     // The kernel wants a to be the input that runs along its registers.
-    const bool along_row = !kept.empty() && kept.front().extent >= lanes / 2 && kept.front().out == 1;
+    const bool along_row =
+        !kept.empty() && kept.front().extent >= shortest_row(lanes) && kept.front().out == 1;
     const Axis along =
         along_row || step.inner.empty() ? (kept.empty() ? Axis{} : kept.front()) : step.inner.front();
     if (along.a == 0 && along.b != 0) {
@@ -166,9 +172,12 @@ double loop_cycles(const Step& step, Size lanes) {
         return static_cast<double>((axis.extent + width - 1) / width) / static_cast<double>(axis.extent);
     };
     const double passes = inner / static_cast<double>(summed.extent);
-    if (row.out == 1 && row.a == 1 && row.extent >= std::max<Size>(lanes / 2, 1)) {
-        const double registers = share(row, row.extent >= lanes ? lanes : lanes / 2);
-        return outputs * std::max(registers * 0.7, 2 / static_cast<double>(row.extent)) *
+    if (row.out == 1 && row.a == 1 && row.extent >= shortest_row(lanes)) {
+        const double registers = share(row, row.extent >= lanes || kernels().has_masks ? lanes : lanes / 2);
+        const bool rows_share = row.b == 0 && step.batch.size() > 1 && step.batch[1].a == 0;
+        const double rows = rows_share ? static_cast<double>(std::min<Size>(step.batch[1].extent, 4)) : 1;
+        return outputs *
+               std::max(registers * (rows_share ? 0.6 : 0.7), 2 / (rows * static_cast<double>(row.extent))) *
                (inner + 3 * passes);
     }
     if (summed.a == 1 && summed.b == 1 && summed.extent >= lanes) {
@@ -233,7 +242,9 @@ void choose_kernel(Step& step, bool symmetric) {
         int{rows >= min_blas_side} + int{columns >= min_blas_side} + int{inner >= min_blas_side};
     const bool large = step.complex ? volume_of_product >= min_complex_blas_work
                                     : 2 * std::min(narrow, inner) >= min_blas_side && long_sides >= 2;
-    const bool along_inner = step.inner.size() == 1 && step.inner[0].a == 1 && step.inner[0].b == 1;
+    // `dots` packs an input that is not contiguous along the sum, which is cheap for a few lines.
+    const bool along_inner = step.inner.size() == 1 && (step.inner[0].a == 1 || step.inner[0].b == 1) &&
+                             (step.inner[0].a == 1 || rows < 4) && (step.inner[0].b == 1 || columns < 4);
     if (symmetric && !step.accumulate && narrow >= 24 && suits_blas(step)) {
         step.kernel = Kernel::syrk;
     } else if (large && suits_blas(step)) {

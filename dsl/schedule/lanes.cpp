@@ -9,10 +9,6 @@ namespace {
 
 constexpr Size min_lane_extent = 16;
 
-/// Chunks are whole tiles of any instruction set, and at most a few blocks of `dots`.
-constexpr Size chunk_granule = 24;
-constexpr Size min_chunk = 11 * chunk_granule;
-constexpr Size max_chunk = 4 * min_chunk;
 constexpr double chunk_budget_bytes = 0x1p16;
 constexpr double max_chunk_bytes = 0x1p27;
 
@@ -44,8 +40,13 @@ public:
     }
 
     bool schedule() {
+        // Chunks are whole tiles, and from one to a few blocks of `dots`.
+        const Size bytes = ScalarKind{term_.out.scalar.precision}.bytes();
+        const Size chunk_granule = 6 * kernels().vector_bytes / bytes;
+        const Size min_chunk = kernels().dot_block_bytes / bytes;
+        const Size max_chunk = 4 * min_chunk;
         const double row_bytes = chunk_rows() * static_cast<double>(term_.out.scalar.bytes());
-        if (row_bytes * min_chunk > max_chunk_bytes) {
+        if (row_bytes * static_cast<double>(min_chunk) > max_chunk_bytes) {
             return false;
         }
         const Size extent = term_.sizes.of[first_of(lane_)];

@@ -70,7 +70,7 @@ Tensor<float, 2> balanced_gram(const BalancedSamples& samples, const MatrixView&
 
 Tensor<float, 2> balanced_gram(const BalancedSamples& samples, const MatrixView& /*exact_phi*/,
                                const BlockTensor<double, 3>& window) {
-    constexpr std::size_t chunk = 1056; // whole blocks of the kernel
+    constexpr std::size_t chunk = 1056; // whole vectors, and a block or two of the kernel
     const auto& [left, phi, right, mean_weight, weight] = samples;
     Tensor<float, 2> weighted;
     weighted(e, n) = phi.rows(e, n) * sqrt(weight(n));

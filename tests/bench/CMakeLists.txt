@@ -13,6 +13,10 @@ foreach(source IN LISTS sources)
     target_link_libraries(bench_${name} PRIVATE eintrain::eintrain LAPACK::LAPACK xtensor-blas xsimd Eigen3::Eigen)
 endforeach()
 
+# GCC 12 warns of its own AVX-512 headers, as Eigen uses them.
+set_source_files_properties(pairs.cpp small.cpp PROPERTIES COMPILE_OPTIONS
+                            $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+
 # For clang-tidy.
 add_library(bench_compile_time OBJECT EXCLUDE_FROM_ALL compile_time.cpp)
 target_link_libraries(bench_compile_time PRIVATE eintrain::eintrain)

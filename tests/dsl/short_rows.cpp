@@ -51,6 +51,23 @@ void check_rows(int length, int other, std::mt19937_64& engine) {
           0);
 }
 
+/// The target is part of a wider matrix, whose other entries must stay.
+template <class T>
+void check_product(int rows, int inner, int columns, std::mt19937_64& engine) {
+    CAPTURE(rows, inner);
+    const auto A = random_tensor<T>(engine, rows, inner);
+    const auto B = random_tensor<T>(engine, inner, columns);
+    const auto before = random_tensor<T>(engine, rows + 1, columns + 1);
+    Tensor<T, 2> C = before;
+    C(range(i, 0, rows), range(k, 0, columns)) += A(i, j) * conj(B(j, k));
+    const auto expected = [&](int i, int k) {
+        return entry(before, i, k) + total(i < rows && k < columns ? inner : 0, [&](int j) {
+                   return entry(A, i, j) * conjugate_of(entry(B, j, k));
+               });
+    };
+    CHECK(error_of(C, expected, rows + 1, columns + 1) < (sizeof(RealOf<T>) == 4 ? 1e-3 : 1e-12));
+}
+
 } // namespace
 
 TEMPLATE_TEST_CASE("rows of any short length match plain loops", "[loops]", double, float,
@@ -62,6 +79,8 @@ TEMPLATE_TEST_CASE("rows of any short length match plain loops", "[loops]", doub
         for (const int length : {2, 3, 4, 5, 7, 8, 9, 13, 17, 18, 21, 33, 37, 67}) {
             CAPTURE(set, length);
             check_rows<TestType>(length, length % 3 == 0 ? 2 : 9, engine);
+            check_product<TestType>(13, 7, length, engine);
+            check_product<TestType>(3, 270 + length, 2 + length % 7, engine);
         }
     }
 }
