@@ -119,6 +119,25 @@ void Estimate::allow_for_disagreement(std::vector<Check>& typical, const Typical
     }
 }
 
+bool Estimate::are_like_the_rows(std::span<const Check> checks, const Vector& at_rows) const {
+    // Such points pass the largest few of the rows' uncertainties about as often as those do.
+    const std::size_t top = at_rows.size() / 200;
+    const auto uncertain = std::ranges::count_if(
+        checks, [&](const Check& check) { return !(check.expected <= at_rows.data()[top] + 1e-15); });
+
+    // They leave the range of the values as seldom as a row would, and seldom by far.
+    Vector values;
+    values(n) = column(table_.checked().values, first_)(n);
+    const auto range = std::ranges::minmax(values.values());
+    const auto outside = std::ranges::count_if(checks, [&](const Check& check) {
+        return std::abs(check.prediction - std::midpoint(range.min, range.max)) >
+               0.75 * (range.max - range.min);
+    });
+    const double count = real(checks.size());
+    return real(uncertain) <= 10 + 5 * count * real(top + 1) / real(at_rows.size() + 1) &&
+           real(outside) <= 3 + 3 * count / real(table_.size());
+}
+
 double Estimate::expected_with_corners(const Fitted& fitted) const {
     const std::size_t half = std::clamp<std::size_t>(4 * table_.size(), 100, 1000);
     const auto points = fitted.uncertainty.at ? table_.edge_points(2 * half) : std::nullopt;
@@ -126,25 +145,22 @@ double Estimate::expected_with_corners(const Fitted& fitted) const {
         return 0;
     }
     const Vector expected = fitted.uncertainty.at(points->standard);
+    std::vector<Check> checks = checks_at(fitted, points->in_table, points->weights, expected)[0];
     Vector at_rows = fitted.uncertainty.at_rows;
     std::ranges::sort(at_rows.values(), std::greater{});
-
-    // Points that are like the rows pass the rows' largest uncertainties about as often as those do.
-    const std::size_t top = at_rows.size() / 200;
-    const auto passing = std::ranges::count_if(expected.values().first(half),
-                                               [&](double own) { return !(own <= at_rows.data()[top]); });
-    if (static_cast<double>(passing) > 10 + 5 * real(half) * real(top + 1) / real(at_rows.size() + 1)) {
+    if (!are_like_the_rows(std::span(checks).first(half), at_rows)) {
         return 0;
     }
     Vector shares;
     shares(n) = points->weights(n) / real(2 * half);
 
-    // A fit knows the uncertainty only of its own terms. Far from the rows, those that it lacks grow faster.
+    // A fit knows the uncertainty only of its own terms. Far from the rows, those that it lacks grow faster,
+    // and the more so the higher the degrees that its rows allow.
     const double usual = at_rows.data()[at_rows.size() / 10] + 1e-15;
+    const double power = 0.25 * std::clamp(std::log(real(table_.size()) / 100) / std::log(10), 0.0, 1.0);
     Vector grown;
     grown(n) =
-        map([usual](double own) { return own * std::pow(std::max(own / usual, 1.0), 0.25); }, expected(n));
-    std::vector<Check> checks = checks_at(fitted, points->in_table, points->weights, expected)[0];
+        map([=](double own) { return own * std::pow(std::max(own / usual, 1.0), power); }, expected(n));
     allow_for_disagreement(checks, *points);
     const double raised =
         std::max(weighted_norm(shares, grown), weighted_norm(shares, field_of(checks, &Check::expected)));

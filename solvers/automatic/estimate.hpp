@@ -38,6 +38,9 @@ private:
     /// Where two fits differ by far more than both expect, one of them is that far off.
     void allow_for_disagreement(std::vector<Check>& typical, const TypicalPoints& points) const;
 
+    /// Whether the fit finds these points as it would new rows. `at_rows` is sorted, the largest first.
+    bool are_like_the_rows(std::span<const Check> checks, const Vector& at_rows) const;
+
     /// The root mean square of the expected miss, with that in corners which no row has come near.
     /// It is 0 if the rows do not look like independent inputs, since the corners may then be empty.
     double expected_with_corners(const Fitted& fitted) const;
