@@ -40,13 +40,16 @@ template <class S, RowShape Shape, int Count, class E>
                                  Size first, Size tiles) {
     using Value = typename S::Value;
     constexpr int rows = Shape.shares_a ? rows_that_share<S>(Count) : 1;
-    const auto [given, next, summed, factors] = loops;
-    const Axis row = S::count == 1 ? given : Axis{given.extent, 1, Shape.a_runs, Shape.b_runs};
+    const Axis row = S::count == 1 ? loops.row : Axis{loops.row.extent, 1, Shape.a_runs, Shape.b_runs};
+    const Axis next = loops.next; // the stores cannot change a copy
+    const Axis summed = loops.summed;
+    const auto factors = loops.factors;
     const Access<S, Shape.masked> access(row.extent);
     const Size last = Shape.masked ? 0 : smaller((Count - 1) * S::count, row.extent - first - S::count);
-    const auto place = [last](int v) { return v + 1 < Count ? v * S::count : last; };
-    const auto run_rows = [&, next = next, summed = summed, factors = factors ](const auto& line)
-        __attribute__((always_inline)) {
+    const auto place = [&](int v) { return v + 1 < Count ? v * S::count : last; };
+    for (Size left = next.extent; left > 0;
+         left -= rows, out += rows * next.out, a += next.a, b += rows * next.b) {
+        const auto line = [left](int k) { return k < Count ? 0 : smaller(k / Count, left - 1); };
         for (Size at = first, end = first + tiles * Count * S::count; at < end; at += Count * S::count) {
             const E* from_a = a + at * row.a;
             const E* from_b = b + at * row.b;
@@ -58,7 +61,7 @@ template <class S, RowShape Shape, int Count, class E>
                 });
                 unrolled<rows * Count>(EINTRAIN_EACH(k) {
                     use(sums[k], of_a[k % Count],
-                        access.template get<Shape.b_runs>(from_b + line(k / Count) * next.b +
+                        access.template get<Shape.b_runs>(from_b + line(k) * next.b +
                                                           (Shape.b_runs ? place(k % Count) * row.b : 0)));
                 });
             };
@@ -69,7 +72,7 @@ template <class S, RowShape Shape, int Count, class E>
                 with_products([](S& sum, Value x, Value y) { sum.add(x, y); });
             }
             const auto to = [&](int k) {
-                return out + line(k / Count) * next.out + (at + place(k % Count)) * row.out;
+                return out + line(k) * next.out + (at + place(k % Count)) * row.out;
             };
             Value values[rows * Count];
             unrolled<rows * Count>(EINTRAIN_EACH(k) { values[k] = sums[k].value(factors); });
@@ -78,10 +81,6 @@ template <class S, RowShape Shape, int Count, class E>
             }
             unrolled<rows * Count>(EINTRAIN_EACH(k) { access.put(to(k), values[k]); });
         }
-    };
-    for (Size left = next.extent; left > 0;
-         left -= rows, out += rows * next.out, a += next.a, b += rows * next.b) {
-        run_rows([left](int m) { return m == 0 ? 0 : smaller(m, left - 1); });
     }
 }
 

@@ -169,7 +169,8 @@ double loop_cycles(const Step& step, Size lanes) {
     const auto outputs = static_cast<double>(volume(step.batch));
     const auto inner = static_cast<double>(volume(step.inner));
     const auto share = [](const Axis& axis, Size width) { // of a register for each position
-        return static_cast<double>((axis.extent + width - 1) / width) / static_cast<double>(axis.extent);
+        const Size registers = (axis.extent + width - 1) / width;
+        return static_cast<double>(registers) / static_cast<double>(axis.extent);
     };
     const double passes = inner / static_cast<double>(summed.extent);
     if (row.out == 1 && row.a == 1 && row.extent >= shortest_row(lanes)) {
