@@ -157,7 +157,7 @@ double Estimate::expected_with_corners(const Fitted& fitted) const {
     // A fit knows the uncertainty only of its own terms. Far from the rows, those that it lacks grow faster,
     // and the more so the higher the degrees that its rows allow.
     const double usual = at_rows.data()[at_rows.size() / 10] + 1e-15;
-    const double power = 0.25 * std::clamp(std::log(real(table_.size()) / 100) / std::log(10), 0.0, 1.0);
+    const double power = 0.25 * std::clamp(std::log10(real(table_.size()) / 30) / 2, 0.0, 1.0);
     Vector grown;
     grown(n) =
         map([=](double own) { return own * std::pow(std::max(own / usual, 1.0), power); }, expected(n));
