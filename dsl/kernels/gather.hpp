@@ -68,6 +68,11 @@ void run_gather(const GatherJob<T>& given) {
             for (; at + tile <= end; at += tile) {
                 gather_tile<Vector<T>, vectors>(job, *row, at);
             }
+            // A last tile that overlaps the one before it costs less than the rest in parts.
+            if (at < end && !job.accumulate && end - job.begin >= tile) {
+                gather_tile<Vector<T>, vectors>(job, *row, end - tile);
+                continue;
+            }
             for (; at + lanes<T> <= end; at += lanes<T>) {
                 gather_tile<Vector<T>, 1>(job, *row, at);
             }

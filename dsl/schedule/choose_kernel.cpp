@@ -161,6 +161,11 @@ double as_tiles(Step& step, Size lanes) {
     return std::min(by_rows, by_columns);
 }
 
+/// Whether `loops` can take several rows at once, as it does those of a matrix product.
+bool rows_share(const Step& loops) {
+    return loops.batch.size() > 1 && loops.batch[0].b == 0 && loops.batch[1].a == 0;
+}
+
 /// Cycles for `loops`, roughly. Its registers lie along the result's rows or along the sum, or hold one
 /// entry.
 double loop_cycles(const Step& step, Size lanes) {
@@ -175,10 +180,10 @@ double loop_cycles(const Step& step, Size lanes) {
     const double passes = inner / static_cast<double>(summed.extent);
     if (row.out == 1 && row.a == 1 && row.extent >= shortest_row(lanes)) {
         const double registers = share(row, row.extent >= lanes || kernels().has_masks ? lanes : lanes / 2);
-        const bool rows_share = row.b == 0 && step.batch.size() > 1 && step.batch[1].a == 0;
-        const double rows = rows_share ? static_cast<double>(std::min<Size>(step.batch[1].extent, 4)) : 1;
+        const double rows =
+            rows_share(step) ? static_cast<double>(std::min<Size>(step.batch[1].extent, 4)) : 1;
         return outputs *
-               std::max(registers * (rows_share ? 0.6 : 0.7), 2 / (rows * static_cast<double>(row.extent))) *
+               std::max(registers * (rows > 1 ? 0.6 : 0.7), 2 / (rows * static_cast<double>(row.extent))) *
                (inner + 3 * passes);
     }
     if (summed.a == 1 && summed.b == 1 && summed.extent >= lanes) {
@@ -259,8 +264,10 @@ void choose_kernel(Step& step, bool symmetric) {
         // Tiles are real. A complex product takes four of them, on entries that lie apart.
         const double cycles =
             (as_tiles(step, lanes) + tile_setup_cycles) * static_cast<double>(volume(step.batch));
+        // A tall matrix times a small one is read only once.
+        const bool is_tall = rows_share(loops) && loops.batch[0].extent == narrow && narrow * inner <= 4096;
         const bool in_cache =
-            static_cast<double>(rows + columns) * static_cast<double>(inner) <= max_loop_entries;
+            is_tall || static_cast<double>(rows + columns) * static_cast<double>(inner) <= max_loop_entries;
         if (step.complex ? std::min(narrow, inner) < min_complex_tile_side || in_cache
                          : in_cache && loop_cycles(loops, lanes) < cycles) {
             step = std::move(loops);
