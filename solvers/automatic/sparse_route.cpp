@@ -218,6 +218,9 @@ void SparseRoute::search(const Rows& rows, std::size_t most, Progress& progress)
     double share = 1;
     for (std::size_t round = 0, stale = 0;
          round < 60 && stale < 4 && !search.is_exact(*now) && now->terms.size() < most; ++round) {
+        if ((round > 0 || candidate_) && progress.interruption()) {
+            break;
+        }
         const std::size_t count = now->terms.size();
         const std::size_t batch = std::min(most - count, 3 + count / (share < 1 ? 8 : 2));
         std::optional<Fit> next = search.improved(*now, search.neighbours(*now, most - count), batch, share);
@@ -239,9 +242,6 @@ void SparseRoute::search(const Rows& rows, std::size_t most, Progress& progress)
         }
         if (now->risk < best.risk) {
             best = *now;
-        }
-        if (progress.interruption()) {
-            break;
         }
     }
     exact_ = search.is_exact(*now) && now->terms.size() <= usable;
