@@ -185,6 +185,11 @@ private:
         const T* rows[panel_rows];
         DotTile<T> tile{
             .length = length, .out = out, .alpha = job_.alpha, .accumulate = job_.accumulate || first > 0};
+        // Each tile asks for one line of the next block.
+        const Size pitches = rows_ * fastest(job_.rows).a + columns_ * fastest(job_.columns).b;
+        Size unasked = contiguous && along_.b == 1 && pitches * Size{sizeof(T)} > streamed_bytes
+                           ? width + smaller(rows_, height)
+                           : 0;
         for (Size top = 0, panel = 0; top < height; top += panel) {
             panel =
                 height - top == panel_rows + 1 ? panel_rows - dot_rows : smaller(panel_rows, height - top);
@@ -206,6 +211,12 @@ private:
                     tile.weights = weights + m;
                     tile.formed = panel_ + m * pitch;
                     tile.out_rows = out_lines_ + top + m;
+                    if (--unasked >= 0) {
+                        prefetch(
+                            first + length +
+                                (unasked < width ? b + b_columns_[unasked] : a + a_lines_[unasked - width]),
+                            length);
+                    }
                     dot_kernel<T>(count, columns, forms && n == 0)(tile);
                 }
             }

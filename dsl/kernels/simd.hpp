@@ -172,6 +172,16 @@ void for_each_position(Axes group, Size out, Size a, Size b, const auto& body) {
     }
 }
 
+/// Operands of more bytes than this are taken to come from memory, and are asked for a block ahead.
+constexpr Size streamed_bytes = Size{12} << 20U;
+
+template <class T>
+[[gnu::always_inline]] inline void prefetch(const T* from, Size count) {
+    for (Size k = 0; k < count; k += cache_line / Size{sizeof(T)}) {
+        __builtin_prefetch(from + k);
+    }
+}
+
 /// Hands out parts of a job's scratch memory.
 struct Scratch {
     char* next;

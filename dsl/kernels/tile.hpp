@@ -21,6 +21,8 @@ struct Strip {
     Size b_tile;
     const T* y;
     Size y_outer;
+    const T* b_ahead; ///< b's next block of columns, if it is to be prefetched with y's
+    Size b_ahead_inner;
     T* out;
     const Size* out_rows;
     const Size* out_columns; ///< null if the columns are contiguous and fill their vectors
@@ -102,6 +104,16 @@ template <int Rows, int Vectors, class T>
     });
 }
 
+template <int Vectors, class T>
+[[gnu::always_inline]] inline void prefetch_inputs(const Strip<T>& strip, Size first) {
+    for (Size k = 0; k < strip.inner; ++k) {
+        prefetch(strip.b_ahead + k * strip.b_ahead_inner + first, Vectors * lanes<T>);
+    }
+    for (Size j = 0; j < strip.outer; ++j) {
+        prefetch(strip.y + j * strip.y_outer + strip.columns + first, Vectors * lanes<T>);
+    }
+}
+
 template <bool Starts, int Rows, int Vectors, class T>
 [[gnu::always_inline]] inline void add_outer_product(Vector<T> (&tile)[Rows][Vectors],
                                                      const T* const (&rows)[Rows], Size at, const T* b) {
@@ -138,6 +150,9 @@ void run_strip(const Strip<T>& strip, const T* b, Size first, Size tiles) {
     for (; tiles > 0; --tiles, first += Vectors * lanes<T>, b += strip.b_tile) {
         Vector<T> tile[Rows][Vectors];
         if constexpr (Fused) {
+            if (strip.b_ahead != nullptr) {
+                prefetch_inputs<Vectors>(strip, first);
+            }
             alignas(cache_line) T sums[Rows][Vectors * lanes<T>];
             const T* y = strip.y + first;
             Size at = 0;

@@ -155,6 +155,10 @@ private:
         }
         if (job_.y != nullptr) {
             prepare_y(job_.y + column * column_.y, whole);
+            const bool streams =
+                column_.b == 1 && (inner_ + outer_) * depth_.b * Size{sizeof(T)} > streamed_bytes;
+            strip_.b_ahead = streams ? b + column + width + depth * depth_.b : nullptr;
+            strip_.b_ahead_inner = depth_.b;
         }
     }
 
