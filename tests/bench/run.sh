@@ -6,9 +6,8 @@ build=$1
 python=$2
 shift 2
 
-# BLAS gets its best kernel, unless one is named, and one thread like everything else.
-unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
-[ -z "${EINTRAIN_BLAS_KERNEL:-}" ] || export OPENBLAS_CORETYPE=$EINTRAIN_BLAS_KERNEL
+# BLAS gets its best kernel, unless the environment's is wanted, and one thread like everything else.
+[ -n "${EINTRAIN_KEEP_BLAS_KERNEL:-}" ] || unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 export OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
