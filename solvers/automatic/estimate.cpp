@@ -198,10 +198,10 @@ void Estimate::conclude(const Fitted& fitted, std::span<Output> outputs) const {
         const std::vector<Check>& checks = checks_[output];
         const Vector weights = weights_of(checks);
         Vector ratios = ratios_of(checks);
-        const double expected =
-            std::max(weighted_norm(judging_weights(field_of(typical[output], &Check::weight)),
-                                   field_of(typical[output], &Check::expected)),
-                     with_corners);
+        const double usual = weighted_norm(judging_weights(field_of(typical[output], &Check::weight)),
+                                           field_of(typical[output], &Check::expected));
+        // Both are noisy, so always taking the larger would overstate the error.
+        const double expected = with_corners > 1.5 * usual ? with_corners : usual;
         // A fold that was exact but for an outlier has ratios without bound.
         const double plain = weighted_length(field_of(checks, &Check::miss), weights);
         const double most =
