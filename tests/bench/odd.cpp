@@ -145,7 +145,7 @@ int main() {
                                     {1, 13, 29},  {31, 1, 17},  {45, 19, 1},  {11, 13, 17}, {3, 1001, 2},
                                     {1001, 3, 3}, {1, 5003, 1}, {67, 61, 59}, {301, 299, 1}};
     // Extents from 1 to 400, even on a log scale. The kernels' rules were not set on these.
-    std::mt19937_64 engine(3);
+    std::mt19937_64 engine(4);
     std::vector<Sizes> drawn(30);
     for (Sizes& sizes : drawn) {
         std::ranges::generate(sizes, [&] {
