@@ -63,17 +63,17 @@ void run_dot_tile(const DotTile<T>& tile) {
     unrolled<Columns>(EINTRAIN_EACH(n) { columns[n] = tile.columns[n]; });
     const Size length = tile.length;
     Size at = 0;
-    const auto add = [&](const auto& load) __attribute__((always_inline)) {
+    const auto add = [&](const auto& fetch) __attribute__((always_inline)) {
         Vector<T> line[Rows];
         unrolled<Rows>(EINTRAIN_EACH(m) {
-            line[m] = load(rows[m] + at);
+            line[m] = fetch(rows[m] + at);
             if constexpr (Forms) {
-                line[m] *= load(weights[m] + at);
+                line[m] *= fetch(weights[m] + at);
                 line[m].store_aligned(formed + m * dot_pitch<T> + at);
             }
         });
         unrolled<Columns>(EINTRAIN_EACH(n) {
-            const Vector<T> column = in_register(load(columns[n] + at));
+            const Vector<T> column = in_register(fetch(columns[n] + at));
             unrolled<Rows>(EINTRAIN_EACH(m) {
                 sums[m * Columns + n] = multiply_add(line[m], column, sums[m * Columns + n]);
             });
@@ -122,6 +122,9 @@ public:
     explicit Dots(const Job<T>& job)
         : job_(job), along_(fastest(job.inner)), rows_(volume(job.rows)), lines_(rows_ * volume(job.outer)),
           columns_(volume(job.columns)), column_block_(even_block(columns_, max_columns)) {
+        const Size pitches = rows_ * fastest(job.rows).a + columns_ * fastest(job.columns).b;
+        streams_ = along_.b == 1 && pitches * Size{sizeof(T)} > streamed_bytes;
+
         Scratch scratch{static_cast<char*>(job.scratch)};
         const Size line_block = smaller(lines_, max_lines);
         for (Size** table : {&a_lines_, &y_lines_, &out_lines_}) {
@@ -186,10 +189,7 @@ private:
         DotTile<T> tile{
             .length = length, .out = out, .alpha = job_.alpha, .accumulate = job_.accumulate || first > 0};
         // Each tile asks for one line of the next block.
-        const Size pitches = rows_ * fastest(job_.rows).a + columns_ * fastest(job_.columns).b;
-        Size unasked = contiguous && along_.b == 1 && pitches * Size{sizeof(T)} > streamed_bytes
-                           ? width + smaller(rows_, height)
-                           : 0;
+        Size unasked = contiguous && streams_ ? width + smaller(rows_, height) : 0;
         for (Size top = 0, panel = 0; top < height; top += panel) {
             panel =
                 height - top == panel_rows + 1 ? panel_rows - dot_rows : smaller(panel_rows, height - top);
@@ -212,15 +212,17 @@ private:
                     tile.formed = panel_ + m * pitch;
                     tile.out_rows = out_lines_ + top + m;
                     if (--unasked >= 0) {
-                        prefetch(
-                            first + length +
-                                (unasked < width ? b + b_columns_[unasked] : a + a_lines_[unasked - width]),
-                            length);
+                        prefetch(input_line(a, b, width, unasked) + first + length, length);
                     }
                     dot_kernel<T>(count, columns, forms && n == 0)(tile);
                 }
             }
         }
+    }
+
+    /// The `width` columns of b, and then the rows of a.
+    const T* input_line(const T* a, const T* b, Size width, Size number) const {
+        return number < width ? b + b_columns_[number] : a + a_lines_[number - width];
     }
 
     void pack_row(T* to, const T* from, const T* y, Size length) {
@@ -240,7 +242,8 @@ private:
     Size lines_; ///< rows times outer positions
     Size columns_;
     Size column_block_;
-    Size diagonal_ = 0; ///< how many columns of the block its first row needs, less one
+    bool streams_ = false; ///< whether the inputs come from memory
+    Size diagonal_ = 0;    ///< how many columns of the block its first row needs, less one
     Axis* line_axes_ = nullptr;
     Size* a_lines_ = nullptr;
     Size* y_lines_ = nullptr;

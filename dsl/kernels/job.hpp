@@ -54,6 +54,11 @@ inline constexpr Size scratch_bytes = Size{4} << 20U;
 /// The longest `outer` side that `tiles` takes.
 inline constexpr Size max_outer = 128;
 
+/// The shortest row that `loops` takes in vectors of so many lanes.
+constexpr Size shortest_row(Size lanes, bool has_masks) {
+    return has_masks ? 2 : (lanes + 1) / 2;
+}
+
 /// A row of a tensor, and where its list begins on the next level. A last link ends the list before it.
 struct GatherLink {
     Size offset;

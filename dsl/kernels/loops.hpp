@@ -196,6 +196,7 @@ template <class E>
 typename InnerLoops<E>::Run choose_loops(InnerLoops<E>& loops) {
     using One = Sums<E, 1>;
     constexpr Size full = lanes<typename One::Real> / One::parts;
+    constexpr Size shortest = shortest_row(full, has_masks);
     using Full = Sums<E, full>;
     constexpr RowShape neither{false, false};
     constexpr RowShape only_a{true, false};
@@ -218,7 +219,7 @@ typename InnerLoops<E>::Run choose_loops(InnerLoops<E>& loops) {
         return summed.b == 0 ? dot_loops<Full, false, E> : dot_loops<Full, true, E>;
     }
     const bool is_thin = row.extent < 4;
-    const bool fills_part = row.a == 1 && along_row >= (has_masks ? 2 : larger(full / 2, 1));
+    const bool fills_part = row.a == 1 && along_row >= shortest;
     if (is_thin && next.extent >= 16 && summed.extent < 16 && !(has_masks && fills_part)) {
         const Axis shorter = row;
         loops.row = next;

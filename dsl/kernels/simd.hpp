@@ -197,19 +197,22 @@ struct Scratch {
 /// Copies a strided row, and pads it with zeros to whole vectors.
 template <class T>
 [[gnu::always_inline]] inline void copy_row(T* __restrict to, const T* from, Size stride, Size count) {
-    Size k = 0;
-    const Size whole = stride == 1 ? count - count % lanes<T> : 0;
-#pragma GCC unroll 4
-    for (; k < whole; k += lanes<T>) {
-        load(from + k).store_unaligned(to + k);
-    }
+    const Size rest = count % lanes<T>;
+    const Size whole = count - rest;
     if (stride == 1) {
-        return k < count ? load_first(count - k, from + k).store_unaligned(to + k) : void();
+#pragma GCC unroll 4
+        for (Size k = 0; k < whole; k += lanes<T>) {
+            load(from + k).store_unaligned(to + k);
+        }
+        if (rest > 0) {
+            load_first(rest, from + whole).store_unaligned(to + whole);
+        }
+        return;
     }
-    if (count % lanes<T> != 0) {
-        Vector<T>(T{0}).store_unaligned(to + count - count % lanes<T>);
+    if (rest > 0) {
+        Vector<T>(T{0}).store_unaligned(to + whole);
     }
-    for (; k < count; ++k) {
+    for (Size k = 0; k < count; ++k) {
         to[k] = from[k * stride];
     }
 }

@@ -63,11 +63,6 @@ void swap_inputs(Step& step) {
     }
 }
 
-/// The shortest row that `loops` takes in vectors.
-Size shortest_row(Size lanes) {
-    return kernels().has_masks ? 2 : std::max<Size>(lanes / 2, 1);
-}
-
 void as_loops(Step& step, Size lanes) {
     step.kernel = Kernel::loops;
     if (volume(step.columns) > volume(step.rows)) {
@@ -85,8 +80,8 @@ void as_loops(Step& step, Size lanes) {
         std::rotate(kept.begin() + 1, found, found == kept.end() ? found : found + 1);
     }
     // The kernel wants a to be the input that runs along its registers.
-    const bool along_row =
-        !kept.empty() && kept.front().extent >= shortest_row(lanes) && kept.front().out == 1;
+    const bool along_row = !kept.empty() && kept.front().extent >= shortest_row(lanes, kernels().has_masks) &&
+                           kept.front().out == 1;
     const Axis along =
         along_row || step.inner.empty() ? (kept.empty() ? Axis{} : kept.front()) : step.inner.front();
     if (along.a == 0 && along.b != 0) {
@@ -178,7 +173,7 @@ double loop_cycles(const Step& step, Size lanes) {
         return static_cast<double>(registers) / static_cast<double>(axis.extent);
     };
     const double passes = inner / static_cast<double>(summed.extent);
-    if (row.out == 1 && row.a == 1 && row.extent >= shortest_row(lanes)) {
+    if (row.out == 1 && row.a == 1 && row.extent >= shortest_row(lanes, kernels().has_masks)) {
         const double registers = share(row, row.extent >= lanes || kernels().has_masks ? lanes : lanes / 2);
         const double rows =
             rows_share(step) ? static_cast<double>(std::min<Size>(step.batch[1].extent, 4)) : 1;
