@@ -52,7 +52,13 @@ target_compile_options(eintrain PRIVATE $<$<CONFIG:>:-O2> $<$<CXX_COMPILER_ID:GN
 
 target_precompile_headers(eintrain PRIVATE <eintrain/dsl.hpp> <map> <random> <set>)
 
+# For sources with elementwise loops, which GCC vectorises from -O3 on.
+function(eintrain_vectorise)
+    set_source_files_properties(${ARGN} TARGET_DIRECTORY eintrain PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+endfunction()
+
 add_subdirectory(dsl)
+add_subdirectory(formats)
 add_subdirectory(solvers)
 
 # Joining the sources of each folder halves a first build. To work on them, set CMAKE_UNITY_BUILD to OFF.
@@ -72,7 +78,7 @@ if(EINTRAIN_BUILD_TESTS)
     enable_testing()
 endif()
 if(EINTRAIN_BUILD_PROGRAMS)
-    add_subdirectory(solvers/cli)
+    add_subdirectory(cli)
     add_subdirectory(examples)
 endif()
 if(EINTRAIN_BUILD_TESTS)

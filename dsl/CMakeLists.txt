@@ -1,9 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp lapack/*.cpp run/*.cpp schedule/*.cpp sparse/*.cpp)
 target_sources(eintrain PRIVATE ${sources} kernels/dispatch.cpp)
-
-# Conversions are plain loops, which GCC vectorises from -O3 on.
-set_source_files_properties(run/step.cpp TARGET_DIRECTORY eintrain PROPERTIES COMPILE_OPTIONS
-                            $<$<NOT:$<CONFIG:Debug>>:-O3>)
+eintrain_vectorise(run/step.cpp)
 
 # See run/threads.hpp.
 set_source_files_properties(run/threads.cpp TARGET_DIRECTORY eintrain PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread

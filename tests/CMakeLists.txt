@@ -9,7 +9,7 @@ eintrain_options(eintrain_test_main)
 
 # One program for each folder of tests.
 function(eintrain_test folder)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     add_executable(test_${folder} ${sources} ${ARGN})
     eintrain_options(test_${folder})
     if(NOT DEFINED CMAKE_UNITY_BUILD)

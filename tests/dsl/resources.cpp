@@ -1,7 +1,7 @@
 // What an assignment may use: allocations, the memory limit, and threads.
 #include "loops.hpp"
 
-#include <eintrain/solvers/model.hpp>
+#include <eintrain/solvers/surrogate/model/model.hpp>
 
 #include <cstdlib>
 #include <new>

@@ -1,10 +1,10 @@
 // Whatever bytes a reader is given, it returns or throws `eintrain::Error`, and what it returns can be used.
 #pragma once
 
-#include "../../solvers/tables/table.hpp"
+#include "../../cli/tables/table.hpp"
 
 #include <eintrain/dsl.hpp>
-#include <eintrain/solvers/analysis.hpp>
+#include <eintrain/solvers/surrogate/analysis/analysis.hpp>
 
 #include <numeric>
 #include <sstream>

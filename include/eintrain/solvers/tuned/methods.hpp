@@ -1,0 +1,142 @@
+// The named regression methods. Each is a short combination of policies on the one driver.
+#pragma once
+
+#include <eintrain/formats/polynomial_spaces.hpp>
+#include <eintrain/solvers/sweep/problems/samples.hpp>
+#include <eintrain/solvers/sweep/stopping.hpp>
+#include <eintrain/solvers/sweep/updates/lasso.hpp>
+
+namespace eintrain {
+
+/// What all methods take.
+struct FitOptions {
+    std::uint64_t seed = 0;
+
+    /// The share of the samples that is held out to make choices and to estimate the error.
+    /// A last stage then fits all samples. The result's `validation` is from before that stage.
+    double validation = 0.15;
+
+    /// The time limit holds for the whole fit, and the other rules for each of its stages.
+    Stop stop;
+    std::function<void(const SweepDone&)> observer;
+};
+
+namespace detail {
+
+/// Throws unless a rank or a group size can be used.
+inline void check_rank(std::size_t rank, std::string_view option) {
+    constexpr std::size_t max_rank = 512;
+    if (rank < 1 || rank > max_rank) {
+        fail("{} must be from 1 to {}, not {}", option, max_rank, rank);
+    }
+}
+
+} // namespace detail
+
+/// For `als`.
+struct AlsOptions {
+    std::size_t rank = 3;
+    std::optional<TensorTrain> start; ///< then its ranks hold
+    FitOptions fit;
+};
+
+/// ALS with fixed ranks (paper B §2.6). It starts from the constant, with a penalty on high degrees that
+/// fades as far as the held-out samples allow.
+Result<TensorTrain> als(const Data& data, const AlsOptions& options = {});
+
+/// For `block_als` and `block_augmented_als`.
+struct BlockOptions {
+    std::size_t max_group = 3;           ///< ρ
+    std::optional<std::size_t> degree;   ///< by default, the dictionaries' highest
+    std::optional<std::size_t> locality; ///< see `PolynomialSpace`
+    std::optional<BlockTrain> start;     ///< a result of the same method
+    FitOptions fit;
+};
+
+/// Algorithm 1 of paper B, on the homogeneous polynomials B_ρ(W).
+Result<BlockTrain> block_als(const Data& data, const BlockOptions& options = {});
+
+/// The same on the augmented space (Eq. 28). The result has the shadow mode; see `without_shadow`.
+Result<BlockTrain> block_augmented_als(const Data& data, const BlockOptions& options = {});
+
+/// An augmented train with its shadow mode summed into the last real one, so that it can be evaluated.
+TensorTrain without_shadow(const BlockTrain& augmented);
+
+namespace detail {
+
+/// The same, with the cores still in blocks.
+std::vector<BlockSparse::Core> cores_without_shadow(const BlockTrain& augmented);
+
+} // namespace detail
+
+/// One homogeneous train for each degree from 0 on. The function is their sum.
+struct DirectSum {
+    std::vector<BlockTrain> parts;
+
+    /// The sizes of the parts' bonds, added up.
+    std::vector<std::size_t> ranks() const;
+    std::size_t parameters() const;
+};
+
+/// The sum's value at each point.
+Tensor<double, 1> evaluate(const DirectSum& sum, const std::vector<Dictionary>& dictionaries,
+                           const Points& points);
+
+/// For `block_sum_als`. See `BlockOptions`.
+struct BlockSumOptions {
+    std::size_t max_group = 3;
+    std::optional<std::size_t> degree;
+    std::optional<std::size_t> locality;
+    bool raise_degree =
+        false; ///< starts at degree 1, and adds degrees while they validate better (Remark 4.2)
+    std::optional<DirectSum> start;
+    FitOptions fit;
+};
+
+/// Algorithm 2 of paper B: the alternation over degrees, on the direct sum S.
+Result<DirectSum> block_sum_als(const Data& data, const BlockSumOptions& options = {});
+
+/// For methods whose ranks adapt. They start at rank 1.
+template <class Model>
+struct AdaptiveOptions {
+    std::size_t max_rank = 12; ///< of a bond; in a block-sparse train, of a group
+    std::optional<Model> start;
+    FitOptions fit;
+};
+
+/// SALSA on a dense train.
+Result<TensorTrain> salsa(const Data& data, const AdaptiveOptions<TensorTrain>& options = {});
+
+/// SALSA on a block-sparse train of the given format.
+Result<BlockTrain> salsa(const Data& data, const BlockSparse& format,
+                         const AdaptiveOptions<BlockTrain>& options = {});
+
+/// Least squares on two sites at a time, with a truncated SVD between them.
+Result<TensorTrain> two_site_als(const Data& data, const AdaptiveOptions<TensorTrain>& options = {});
+
+/// For `sals` and `ssals`.
+template <class Model>
+struct SparseOptions {
+    /// By default `default_weights(data)`, which the fit then refines. The result carries the last ones.
+    std::optional<Weights> omega;
+    LassoOptions lasso = LassoUpdate{}.options;
+    std::size_t max_rank = 12; ///< of SSALS; the ranks of SALS follow its support
+    std::optional<Model> start;
+    FitOptions fit;
+};
+
+/// sup √w |b| for each function b (paper W §6.2). For an unbounded law, w is its density over a normal
+/// one fitted to the points, within their range.
+Weights default_weights(const Data& data);
+
+/// Sparse ALS (paper W, Algorithm 2).
+Result<SparseTrain> sals(const Data& data, const SparseOptions<SparseTrain>& options = {});
+
+/// Semisparse ALS (paper W §5.2).
+Result<OmegaTrain> ssals(const Data& data, const SparseOptions<OmegaTrain>& options = {});
+
+/// The papers' baseline: least squares on all products of functions whose degrees are in a range.
+/// `{g, g}` is the space W, and `{0, g}` the space S. The solution has least norm.
+SparseTrain full_least_squares(const Data& data, const DegreeRange& degrees);
+
+} // namespace eintrain

@@ -1,0 +1,31 @@
+// The named methods for linear systems and eigenpairs.
+#pragma once
+
+#include <eintrain/solvers/sweep/problems/operators.hpp>
+#include <eintrain/solvers/sweep/updates/krylov.hpp>
+
+namespace eintrain {
+
+/// For `solve` and `lowest_eigenpairs`.
+struct OperatorOptions {
+    /// With two sites the ranks adapt within the truncation. With one they stay those of the start.
+    bool two_site = true;
+    Truncation truncation{.tolerance = 1e-13, .max_rank = 128};
+    Stop stop{.max_sweeps = 60, .target = 1e-13, .patience = 3, .min_gain = 1e-13};
+    std::function<void(const SweepDone&)> observer;
+};
+
+/// Solves A u = f from a start, which is dense or block-sparse.
+template <class F>
+    requires F::takes_any_basis
+Result<Train<F>> solve(const OperatorTrain& map, const TensorTrain& right_side, const Train<F>& start,
+                       const OperatorOptions& options = {});
+
+/// The `count` lowest eigenvectors, of norm 1. Each one's eigenvalue is its `score.loss`.
+/// A block-sparse start keeps the search among the tensors of its charge.
+template <class F>
+    requires F::takes_any_basis
+std::vector<Result<Train<F>>> lowest_eigenpairs(const OperatorTrain& map, const Train<F>& start,
+                                                std::size_t count = 1, const OperatorOptions& options = {});
+
+} // namespace eintrain

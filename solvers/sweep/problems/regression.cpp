@@ -1,0 +1,70 @@
+#include <eintrain/dsl/functions.hpp>
+#include <eintrain/formats/stacking.hpp>
+#include <eintrain/solvers/sweep/problems/regression.hpp>
+
+namespace eintrain {
+
+using namespace indices;
+
+double relative_error(const VectorView& predicted, const VectorView& values, const VectorView& weights) {
+    const auto length = [&](const VectorView& vector) {
+        return weights.extent(0) > 0 ? weighted_length(vector, weights) : norm(vector(n));
+    };
+    Vector difference;
+    difference(n) = values(n) - predicted(n);
+    const double miss = length(difference);
+    const double size = length(values);
+    return size > 0 ? miss / size : miss;
+}
+
+Regression::Regression(Samples samples, std::size_t training)
+    : samples_(std::move(samples)), training_(std::min(training, samples_.size())),
+      stacks_(samples_.order() + 1) {
+    stacks_.front() = stacks_.back() = Tensor<double, 2>({1, samples_.size()}, 1.0);
+}
+
+void Regression::check(const std::vector<std::size_t>& dimensions) const {
+    detail::check_dimensions(dimensions, samples_.dimensions());
+}
+
+template <class Core>
+void Regression::refresh(const Core& core, std::size_t site, Direction direction) {
+    const Tensor<double, 2>& phi = samples_.features(site);
+    Tensor<double, 2>& left = stacks_[site];
+    Tensor<double, 2>& right = stacks_[site + 1];
+    if (direction == Direction::right) {
+        right(r, n) = left(l, n) * phi(e, n) * core(l, e, r);
+    } else {
+        left(l, n) = core(l, e, r) * phi(e, n) * right(r, n);
+    }
+}
+
+template void Regression::refresh(const Tensor<double, 3>&, std::size_t, Direction);
+template void Regression::refresh(const BlockTensor<double, 3>&, std::size_t, Direction);
+template void Regression::refresh(const CooTensor<double, 3>&, std::size_t, Direction);
+
+WindowSamples Regression::window_samples(Window window) const {
+    WindowSamples part{stacks_.at(window.first), samples_.features(window.first),
+                       stacks_.at(window.first + window.count), samples_.values(), samples_.weights()};
+    if (window.count == 2) {
+        Tensor<double, 2> both;
+        both(e * f, n) = samples_.features(window.first)(e, n) * samples_.features(window.first + 1)(f, n);
+        part.phi = part.own(std::move(both));
+    }
+    return part;
+}
+
+Score Regression::score(const Vector& predictions) const {
+    const auto error_on = [&](std::size_t first, std::size_t count) {
+        const auto part = [&](const Vector& all) { return VectorView(all.data() + first, {count}); };
+        return relative_error(part(predictions), part(samples_.values()), part(samples_.weights()));
+    };
+    if (predictions.size() != samples_.size()) {
+        detail::fail("there are {} samples but {} predictions", samples_.size(), predictions.size());
+    }
+    const std::size_t held_out = samples_.size() - training_;
+    return {error_on(0, training_),
+            held_out > 0 ? std::optional(error_on(training_, held_out)) : std::nullopt};
+}
+
+} // namespace eintrain
