@@ -9,6 +9,8 @@
 #include <eintrain/dsl/functions.hpp>
 #include <eintrain/dsl/letters.hpp>
 #include <eintrain/dsl/plan.hpp>
+#include <eintrain/dsl/print.hpp>
+#include <eintrain/dsl/random.hpp>
 #include <eintrain/dsl/settings.hpp>
 #include <eintrain/dsl/sparse.hpp>
 #include <eintrain/dsl/tensor.hpp>

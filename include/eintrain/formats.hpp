@@ -11,6 +11,7 @@
 #include <eintrain/formats/operator_train.hpp>
 #include <eintrain/formats/picture.hpp>
 #include <eintrain/formats/polynomial_spaces.hpp>
+#include <eintrain/formats/print.hpp>
 #include <eintrain/formats/tangent.hpp>
 #include <eintrain/formats/weighted.hpp>
 #include <eintrain/formats/weights.hpp>

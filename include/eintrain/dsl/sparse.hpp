@@ -199,6 +199,7 @@ public:
     T* data() const { return values_.data(); }
     std::span<T> values() const { return values_; }
     static constexpr std::size_t order() { return N; }
+    const Pattern& pattern() const { return *pattern_; }
     std::size_t extent(std::size_t mode) const { return pattern_->shape()[mode]; }
     detail::SparseOperand as_operand() const { return {&pattern_, data(), storage}; }
 

@@ -14,6 +14,30 @@ namespace detail {
 /// Asks the system to back a large block with huge pages, which spare strided walks their TLB misses.
 void advise_huge_pages(void* block, std::size_t bytes);
 
+/// Where one entry is: `v[3]`, or `A[{row, column}]`.
+template <std::size_t N>
+class Position {
+public:
+    template <std::integral... Integers>
+        requires(sizeof...(Integers) == N)
+    Position(Integers... along) : along_{static_cast<std::size_t>(along)...} {}
+    Position(const std::array<std::size_t, N>& along) : along_(along) {}
+
+    /// Its distance from the first entry of a dense operand. Throws, naming the mode, if it lies outside.
+    std::ptrdiff_t offset_in(const auto& operand) const {
+        std::ptrdiff_t offset = 0;
+        for (std::size_t mode = 0; mode < N; ++mode) {
+            const auto along = static_cast<std::ptrdiff_t>(along_[mode]);
+            detail::check_position(mode, along, static_cast<std::ptrdiff_t>(operand.extent(mode)));
+            offset += along * operand.stride(mode);
+        }
+        return offset;
+    }
+
+private:
+    std::array<std::size_t, N> along_;
+};
+
 } // namespace detail
 
 /// The extents of a `Tensor` that its type fixes. `dynamic` leaves one open, and an empty list all.
@@ -91,6 +115,12 @@ public:
         Shape shape{};
         std::copy_n(array_.shape().begin(), N, shape.begin());
         return shape;
+    }
+
+    /// One entry. A position outside the tensor throws.
+    T& operator[](const detail::Position<N>& position) { return data()[position.offset_in(*this)]; }
+    const T& operator[](const detail::Position<N>& position) const {
+        return data()[position.offset_in(*this)];
     }
 
     /// All entries, in row-major order.

@@ -33,6 +33,9 @@ public:
     std::size_t extent(std::size_t mode) const { return shape_[mode]; }
     std::ptrdiff_t stride(std::size_t mode) const { return strides_[mode]; }
 
+    /// One entry. A position outside the operand throws.
+    T& operator[](const detail::Position<N>& position) const { return data_[position.offset_in(*this)]; }
+
 private:
     T* data_;
     Shape shape_;

@@ -27,6 +27,12 @@ double entry(const Train<F>& train, std::span<const std::size_t> position) {
     return row(at(0));
 }
 
+/// The same with the position in braces: `entry(X, {0, 1})`.
+template <class F>
+double entry(const Train<F>& train, std::initializer_list<std::size_t> position) {
+    return entry(train, std::span(position));
+}
+
 /// The product of the cores before a bond, as a matrix (their modes, bond). If the centre is not before
 /// the bond, its columns are the left interface vectors of paper B, Def. 2.13.
 template <class F>

@@ -27,7 +27,9 @@ struct Borrowed : Strided<const double, N> {
         requires(N == 1)
         : Base(source.data(), {source.size()}) {}
 
-    /// An entry, unchecked.
+    using Base::operator[];
+
+    /// An entry of a vector, unchecked, so that loops over it vectorise.
     double operator[](std::size_t position) const
         requires(N == 1)
     {
