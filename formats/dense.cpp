@@ -1,6 +1,6 @@
 #include "random.hpp"
 
-#include <eintrain/formats/stacking.hpp>
+#include <eintrain/formats/tangent.hpp>
 
 #include <cmath>
 
@@ -9,6 +9,7 @@ namespace eintrain {
 using namespace indices;
 
 template class Train<Dense>;
+template class TangentSpace<Dense>;
 
 Qc<Dense::Core, Tensor<double, 2>> Dense::orthogonalise(const Core& core, Bond /*behind*/,
                                                         std::size_t /*site*/) {

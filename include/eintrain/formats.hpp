@@ -10,6 +10,7 @@
 #include <eintrain/formats/law.hpp>
 #include <eintrain/formats/operator_train.hpp>
 #include <eintrain/formats/picture.hpp>
+#include <eintrain/formats/pivots.hpp>
 #include <eintrain/formats/polynomial_spaces.hpp>
 #include <eintrain/formats/print.hpp>
 #include <eintrain/formats/tangent.hpp>

@@ -153,6 +153,43 @@ TEMPLATE_TEST_CASE("the tangent projection is orthogonal, and retraction is of s
     }
 }
 
+TEMPLATE_TEST_CASE("a sampled gradient is projected as the sum of its terms of rank 1 is", "", Dense,
+                   BlockSparse) {
+    for (std::uint64_t seed = 0; seed < 10; ++seed) {
+        CAPTURE(seed);
+        std::mt19937_64 engine(seed);
+        const Dimensions dimensions = random_dimensions(engine);
+        const auto point = any_train<TestType>(dimensions, engine);
+        const Vector slopes = random_tensor(engine, 7);
+        Features features;
+        std::ranges::transform(dimensions, std::back_inserter(features),
+                               [&](std::size_t size) { return random_tensor(engine, size, 7); });
+        FullTensor gradient = xt::zeros<double>(dimensions);
+        for_each_position(dimensions, [&](std::size_t flat, const Dimensions& position) {
+            Vector terms = slopes;
+            for (std::size_t mode = 0; mode < position.size(); ++mode) {
+                terms(n) = terms(n) * features[mode](at(position[mode]), n);
+            }
+            gradient.data()[flat] = sum(n, terms(n));
+        });
+        CHECK(equals(project_on_tangent(point, features, slopes),
+                     plain_entries(project_on_tangent(point, tt_svd(gradient)))(i)));
+    }
+}
+
+TEST_CASE("pivoting passes over a long row that repeats another") {
+    const Tensor<double, 2> basis = xt::xtensor<double, 2>{{0, 0}, {4.9, 0}, {5, 0}, {0.5, 1}};
+    CHECK(pivot_rows(basis, 2) == Dimensions{2, 3});
+    CHECK(pivot_rows(basis, 9) == Dimensions{2, 3, 1, 0});
+}
+
+TEST_CASE("a train gives one entry, and prints its shape") {
+    const TensorTrain train = random_train({2, 3}, {2}, 0);
+    CHECK(std::abs(entry(train, {1, 2}) - plain_entries(train)[5]) < 1e-15);
+    CHECK(fmt::format("{}", train) == "train of dimensions [2, 3] and ranks [2], with 10 parameters");
+    CHECK(degrees_of_freedom(train) == 6);
+}
+
 TEST_CASE("rounding a train with no centre is as good as the TT-SVD of its entries") {
     for (const double small : {0.3, 1e-3, 1e-7, 1e-11}) {
         const Dimensions dimensions(5, 4);

@@ -57,6 +57,9 @@ private:
     }
 };
 
+/// Values at samples, or the unknowns of a local problem.
+using Vector = Tensor<double, 1>;
+
 /// A vector and a matrix.
 using VectorView = Borrowed<1>;
 using MatrixView = Borrowed<2>;

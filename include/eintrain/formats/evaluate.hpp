@@ -3,7 +3,7 @@
 
 #include <eintrain/dsl/plan.hpp>
 #include <eintrain/formats/dictionary.hpp>
-#include <eintrain/formats/train.hpp>
+#include <eintrain/formats/stacks.hpp>
 
 #include <numeric>
 
@@ -36,7 +36,7 @@ Tensor<double, 1> evaluate_cores(const std::vector<Core>& cores, const std::vect
         const auto left = rows(site % 2, core.extent(0), length);
         const auto next = rows(1 - site % 2, core.extent(2), length);
         const auto phi = rows(2, core.extent(1), length);
-        return plan(next(r, n), left(l, n) * phi(e, n) * core(l, e, r));
+        return plan(next(r, n), stack_beyond(left, phi, core));
     };
     std::vector<decltype(plan_site(0, 0))> plans;
     Tensor<double, 1> values({points.extent(0)});

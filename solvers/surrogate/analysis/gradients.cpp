@@ -13,7 +13,6 @@ Tensor<double, 3> gradients(const Model& model, const Points& points) {
         const std::size_t order = basis.inputs.size();
         std::vector<Matrix> functions(order);
         std::vector<Matrix> slopes(order);
-        std::vector<Matrix> rights(order);
         for (std::size_t first = 0; first < points.extent(0); first += chunk) {
             const std::size_t count = std::min(chunk, points.extent(0) - first);
             for (std::size_t mode = 0; mode < order; ++mode) {
@@ -23,15 +22,11 @@ Tensor<double, 3> gradients(const Model& model, const Points& points) {
             }
             Tensor<double, 3> own({order, basis.trains.size(), count});
             const auto differentiate = [&](std::size_t train, const auto& cores) {
-                Matrix left = rights.back() = Matrix({1, count}, 1.0);
-                for (std::size_t mode = order - 1; mode > 0; --mode) {
-                    rights[mode - 1](l, n) =
-                        cores[mode](l, e, r) * functions[mode](e, n) * rights[mode](r, n);
-                }
+                const std::vector<Matrix> lefts = all_stacks(cores, functions, Direction::right);
+                const std::vector<Matrix> rights = all_stacks(cores, functions, Direction::left);
                 for (std::size_t mode = 0; mode < order; ++mode) {
                     own(at(mode), at(train), n) =
-                        left(l, n) * slopes[mode](e, n) * rights[mode](r, n) * cores[mode](l, e, r);
-                    left(r, n) = left(l, n) * functions[mode](e, n) * cores[mode](l, e, r);
+                        stack_beyond(lefts[mode], slopes[mode], cores[mode]) * rights[mode + 1](r, n);
                 }
             };
             for (std::size_t train = 0; train < basis.trains.size(); ++train) {

@@ -7,7 +7,6 @@ namespace eintrain {
 namespace {
 
 using namespace indices;
-using Vector = Tensor<double, 1>;
 using Matrix = Tensor<double, 2>;
 
 struct SplitTrain {

@@ -7,7 +7,6 @@ namespace eintrain {
 namespace {
 
 using namespace indices;
-using Vector = Tensor<double, 1>;
 
 /// `values` has the value of each input that is held. The others that are not kept are averaged.
 Basis reduced(const Model& model, const Basis& basis, const std::vector<std::size_t>& kept,

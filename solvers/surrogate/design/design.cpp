@@ -1,7 +1,7 @@
 // The optimal density of a space is the mean of its squared orthonormal functions, times the laws.
 // So a point is drawn by choosing a function, and then one input after the other.
 #include <eintrain/dsl/functions.hpp>
-#include <eintrain/formats/dense.hpp>
+#include <eintrain/formats/tangent.hpp>
 #include <eintrain/solvers/surrogate/design/design.hpp>
 
 #include <numbers>
@@ -10,7 +10,6 @@ namespace eintrain {
 namespace {
 
 using namespace indices;
-using Vector = Tensor<double, 1>;
 using Matrix = Tensor<double, 2>;
 using Engine = std::mt19937_64;
 
@@ -105,27 +104,26 @@ private:
     std::discrete_distribution<std::size_t> proposal_;
 };
 
-/// A train's left-orthogonal and right-orthogonal cores, on orthonormal functions.
-struct Frames {
-    std::vector<Tensor<double, 3>> lefts;
-    std::vector<Tensor<double, 3>> rights;
+/// The spaces in which ALS would improve each core of a train, on orthonormal functions.
+struct CoreSpaces {
+    TangentSpace<Dense> tangent;
 
-    Frames(const Cores& stored, const std::vector<LineSampler>& lines) {
+    CoreSpaces(const Cores& stored, const std::vector<LineSampler>& lines)
+        : tangent(orthonormal(stored, lines)) {}
+
+    static TensorTrain orthonormal(const Cores& stored, const std::vector<LineSampler>& lines) {
         std::vector<Tensor<double, 3>> cores = detail::dense_cores(stored);
         for (std::size_t mode = 0; mode < cores.size(); ++mode) {
             cores[mode](l, k, r) = cores[mode](l, e, r) * lines[mode].from_orthonormal(k, e);
         }
-        TensorTrain train(std::move(cores));
-        train.move_centre(0);
-        train.move_centre(train.order() - 1);
-        lefts = train.cores();
-        train.move_centre(0);
-        rights = train.cores();
+        return TensorTrain(std::move(cores));
     }
 
     /// Writes the modes' inputs into a point.
     void draw(std::vector<LineSampler>& lines, const std::vector<std::size_t>& inputs, double* point,
               Engine& engine) const {
+        const auto& lefts = tangent.lefts().cores();
+        const auto& rights = tangent.rights().cores();
         const std::size_t centre = pick(lefts.size(), engine);
         point[inputs[centre]] = lines[centre].draw(pick(lefts[centre].extent(1), engine), engine);
         Matrix matrix;
@@ -144,24 +142,17 @@ struct Frames {
     }
 
     /// The density of those draws over that of the laws.
-    Vector density(const std::vector<Matrix>& functions) const {
+    Vector density(Features functions) const {
         const auto mean_square = [](const Matrix& values) {
             Vector mean;
             mean(n) = values(k, n) * values(k, n) / static_cast<double>(values.extent(0));
             return mean;
         };
-        Matrix stack({1, functions[0].extent(1)}, 1.0);
-        std::vector<Vector> after(lefts.size());
-        for (std::size_t mode = lefts.size(); mode-- > 0;) {
-            after[mode] = mean_square(stack);
-            stack(l, n) = rights[mode](l, k, r) * functions[mode](k, n) * stack(r, n);
-        }
-        stack = Matrix(stack.shape(), 1.0);
-        Vector mean({stack.size()});
-        for (std::size_t mode = 0; mode < lefts.size(); ++mode) {
-            mean(n) += mean_square(stack)(n) * mean_square(functions[mode])(n) * after[mode](n) /
-                       static_cast<double>(lefts.size());
-            stack(r, n) = stack(l, n) * functions[mode](k, n) * lefts[mode](l, k, r);
+        const auto [features, lefts, rights] = tangent.at(std::move(functions));
+        Vector mean({features[0].extent(1)});
+        for (std::size_t mode = 0; mode < tangent.order(); ++mode) {
+            mean(n) += mean_square(lefts[mode])(n) * mean_square(features[mode])(n) *
+                       mean_square(rights[mode + 1])(n) / static_cast<double>(tangent.order());
         }
         return mean;
     }
@@ -212,31 +203,31 @@ Design optimal_design(const Model& model, const Draws& draws) {
     model.check();
     const std::vector<Law> laws = model.laws();
     std::vector<std::vector<LineSampler>> lines(model.bases.size());
-    std::vector<std::pair<std::size_t, Frames>> trains;
+    std::vector<std::pair<std::size_t, CoreSpaces>> trains;
     for (std::size_t place = 0; const Basis& basis : model.bases) {
         for (std::size_t mode = 0; mode < basis.inputs.size(); ++mode) {
             lines[place].emplace_back(laws[basis.inputs[mode]], basis.dictionaries[mode]);
         }
         std::ranges::for_each(basis.trains, [&](const Cores& train) {
-            trains.emplace_back(place, Frames(train, lines[place]));
+            trains.emplace_back(place, CoreSpaces(train, lines[place]));
         });
         ++place;
     }
     Design design{draw(laws, draws), Vector({draws.count}, plain_share)};
     Engine engine(draws.seed + 1);
     for (std::size_t point = 0; point < draws.count; ++point) {
-        if (const auto& [basis, frames] = trains[pick(trains.size(), engine)];
+        if (const auto& [basis, spaces] = trains[pick(trains.size(), engine)];
             uniform(engine) >= plain_share) {
-            frames.draw(lines[basis], model.bases[basis].inputs, &design.points.array()(point, 0), engine);
+            spaces.draw(lines[basis], model.bases[basis].inputs, &design.points.array()(point, 0), engine);
         }
     }
-    for (const auto& [basis, frames] : trains) {
-        std::vector<Matrix> functions;
+    for (const auto& [basis, spaces] : trains) {
+        Features functions;
         for (std::size_t mode = 0; mode < lines[basis].size(); ++mode) {
             functions.push_back(lines[basis][mode](column(design.points, model.bases[basis].inputs[mode])));
         }
         design.weights(n) +=
-            (1 - plain_share) / static_cast<double>(trains.size()) * frames.density(functions)(n);
+            (1 - plain_share) / static_cast<double>(trains.size()) * spaces.density(std::move(functions))(n);
     }
     design.weights(n) = 1 / design.weights(n);
     return design;

@@ -18,14 +18,6 @@ Vector Surrogate::operator()(const std::vector<Law>& laws, const Matrix& points)
     return detail::evaluate_cores(train.cores(), dictionaries(laws), inputs, transposed(points));
 }
 
-std::size_t degrees_of_freedom(const TensorTrain& train) {
-    std::size_t count = train.parameters();
-    for (const std::size_t rank : train.ranks()) {
-        count -= std::min(count, rank * rank);
-    }
-    return count;
-}
-
 TensorTrain resized(const TensorTrain& train, const std::vector<std::size_t>& sizes) {
     std::vector<Tensor<double, 3>> cores;
     for (std::size_t site = 0; site < train.order(); ++site) {

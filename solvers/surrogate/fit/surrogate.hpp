@@ -3,7 +3,7 @@
 
 #include "uncertainty.hpp"
 
-#include <eintrain/formats/dense.hpp>
+#include <eintrain/formats/tangent.hpp>
 
 namespace eintrain::automatic {
 
@@ -31,9 +31,6 @@ struct Bounds {
     std::size_t max_size; ///< of a dictionary
     std::size_t max_rank;
 };
-
-/// The dimension of the trains of these ranks.
-std::size_t degrees_of_freedom(const TensorTrain& train);
 
 /// The same function with other dictionary sizes, cut or padded with zeros.
 TensorTrain resized(const TensorTrain& train, const std::vector<std::size_t>& sizes);

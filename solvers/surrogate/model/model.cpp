@@ -34,7 +34,7 @@ double value_at(const auto& cores, const Basis& basis, std::span<const double> p
     thread_local std::vector<double> memory;
     memory.resize(std::max(memory.size(), 3 * widest));
     const auto buffer = [&](std::size_t which, std::size_t size) {
-        return Strided<double, 1>(memory.data() + which * widest, {size});
+        return Strided<double, 2>(memory.data() + which * widest, {size, 1});
     };
     memory[0] = 1;
     for (std::size_t site = 0; site < cores.size(); ++site) {
@@ -42,8 +42,8 @@ double value_at(const auto& cores, const Basis& basis, std::span<const double> p
         const auto phi = buffer(2, core.extent(1));
         basis.dictionaries.at(site).evaluate(VectorView(&point[basis.inputs.at(site)], {1}),
                                              {phi.data(), core.extent(1)});
-        buffer(1 - site % 2, core.extent(2))(r) =
-            buffer(site % 2, core.extent(0))(l) * phi(e) * core(l, e, r);
+        buffer(1 - site % 2, core.extent(2))(r, n) =
+            stack_beyond(buffer(site % 2, core.extent(0)), phi, core);
     }
     return *buffer(cores.size() % 2, 1).data();
 }

@@ -27,22 +27,6 @@ void Regression::check(const std::vector<std::size_t>& dimensions) const {
     detail::check_dimensions(dimensions, samples_.dimensions());
 }
 
-template <class Core>
-void Regression::refresh(const Core& core, std::size_t site, Direction direction) {
-    const Tensor<double, 2>& phi = samples_.features(site);
-    Tensor<double, 2>& left = stacks_[site];
-    Tensor<double, 2>& right = stacks_[site + 1];
-    if (direction == Direction::right) {
-        right(r, n) = left(l, n) * phi(e, n) * core(l, e, r);
-    } else {
-        left(l, n) = core(l, e, r) * phi(e, n) * right(r, n);
-    }
-}
-
-template void Regression::refresh(const Tensor<double, 3>&, std::size_t, Direction);
-template void Regression::refresh(const BlockTensor<double, 3>&, std::size_t, Direction);
-template void Regression::refresh(const CooTensor<double, 3>&, std::size_t, Direction);
-
 WindowSamples Regression::window_samples(Window window) const {
     WindowSamples part{stacks_.at(window.first), samples_.features(window.first),
                        stacks_.at(window.first + window.count), samples_.values(), samples_.weights()};

@@ -7,9 +7,6 @@
 
 namespace eintrain {
 
-/// The unknowns of a local problem: the stored entries of its window, as a flat vector.
-using Vector = Tensor<double, 1>;
-
 /// √(Σ weights · values²), without overflow or underflow.
 double weighted_length(const VectorView& values, const VectorView& weights);
 

@@ -24,7 +24,9 @@ public:
     /// Updates the stack ahead of a site whose core has become canonical.
     template <class F>
     void refresh(const Train<F>& train, std::size_t site, Direction direction) {
-        refresh(train.core(site), site, direction);
+        const bool right = direction == Direction::right;
+        extend_stack(stacks_.at(right ? site + 1 : site), stacks_.at(right ? site : site + 1),
+                     samples_.features(site), train.core(site), direction);
     }
 
     /// The problem of a window, on the training samples.
@@ -55,9 +57,6 @@ public:
     void check(const std::vector<std::size_t>& dimensions) const;
 
 private:
-    template <class Core>
-    void refresh(const Core& core, std::size_t site, Direction direction);
-
     WindowSamples window_samples(Window window) const;
 
     Samples samples_;
