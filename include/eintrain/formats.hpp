@@ -7,6 +7,7 @@
 #include <eintrain/formats/dense.hpp>
 #include <eintrain/formats/dictionary.hpp>
 #include <eintrain/formats/evaluate.hpp>
+#include <eintrain/formats/file.hpp>
 #include <eintrain/formats/law.hpp>
 #include <eintrain/formats/operator_train.hpp>
 #include <eintrain/formats/picture.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <eintrain/formats/evaluate.hpp>
+#include <eintrain/formats/file.hpp>
 
 #include <filesystem>
 #include <istream>
@@ -129,9 +130,6 @@ std::vector<Tensor<double, 3>> dense_cores(const Cores& train);
 /// The three begins and three extents of each block that a core stores.
 std::vector<std::array<std::size_t, 6>> blocks_of(const Tensor<double, 3>& core);
 std::vector<std::array<std::size_t, 6>> blocks_of(const BlockTensor<double, 3>& core);
-
-/// Writes beside the file, and renames. A link is followed, and a device or pipe is written to directly.
-void replace_file(const std::filesystem::path& path, std::string_view text);
 
 } // namespace detail
 } // namespace eintrain

@@ -1,4 +1,6 @@
-#include <eintrain/solvers/surrogate/model/model.hpp>
+#include <eintrain/formats/file.hpp>
+
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <unistd.h>
