@@ -99,7 +99,7 @@ Result<OmegaTrain> ssals(const Data& data, const SparseOptions<OmegaTrain>& opti
     detail::check_rank(options.max_rank, "the largest rank");
     // First at the ranks of the start, and with spare directions once that has stalled.
     const std::vector<Adapt> gauges{
-        {{.max_rank = options.max_rank}},
+        {{.max_rank = options.max_rank, .spare = 0}},
         {{.max_rank = options.max_rank, .spare = 2}, std::mt19937_64(options.fit.seed)}};
     return fit_sparse(data, options, gauges, [](Adapt& gauge, const Score& score) {
         gauge.truncation.tolerance = std::clamp(0.03 * score.merit(), 1e-13, 1e-3);

@@ -14,13 +14,29 @@ namespace eintrain {
 inline constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
 /// How many singular values to keep. At least one stays, unless the input is empty.
-struct Truncation {
-    double tolerance = 0; ///< the largest relative error, in the Frobenius norm
-    std::size_t max_rank = unlimited;
+/// The defaults are part of the type, so that naming one field of a nested option leaves the others as they
+/// were.
+template <class Defaults>
+struct TruncationWith {
+    double tolerance = Defaults::tolerance; ///< the largest relative error, in the Frobenius norm
+    std::size_t max_rank = Defaults::max_rank;
     // These two hold for each independent group of a sparse input. A dense input is one group.
-    std::size_t spare = 0; ///< how many values to keep beyond those that the tolerance needs
+    std::size_t spare = Defaults::spare; ///< how many values to keep beyond those that the tolerance needs
     std::size_t max_group = unlimited;
+
+    template <class Other>
+    operator TruncationWith<Other>() const {
+        return {tolerance, max_rank, spare, max_group};
+    }
 };
+
+/// The defaults that lose nothing.
+struct ExactTruncation {
+    static constexpr double tolerance = 0;
+    static constexpr std::size_t max_rank = unlimited;
+    static constexpr std::size_t spare = 0;
+};
+using Truncation = TruncationWith<ExactTruncation>;
 
 /// For `triangular_factor`.
 struct TriangularOptions {

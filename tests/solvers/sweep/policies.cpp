@@ -96,6 +96,16 @@ TEST_CASE("samples can be cut, rescaled and given other values") {
     CHECK_THROWS_WITH(samples.with_values(Vector({19})), says("19 values"));
 }
 
+TEST_CASE("naming one field of a nested option leaves the others as they were") {
+    const SparseOptions<SparseTrain> sparse{.lasso = {.folds = 5}};
+    CHECK((sparse.lasso.folds == 5 && sparse.lasso.refit && sparse.lasso.steps == 60));
+    const OperatorOptions levels{.truncation = {.max_rank = 9}, .stop = {.seconds = 5}};
+    CHECK((levels.truncation.tolerance == 1e-13 && levels.stop.min_gain == 1e-13));
+    CHECK(Adapt{{.max_rank = 9}}.truncation.spare == 2);
+    const LassoOptions whole{.folds = 3};
+    CHECK((LassoUpdate{whole}.options.folds == 3 && !LassoUpdate{whole}.options.refit));
+}
+
 TEST_CASE("a weighted length neither overflows nor underflows") {
     for (const double unit : {1.0, 1e-170, 1e170}) {
         CHECK(std::abs(weighted_length(listed({unit, 2 * unit}), listed({9, 4})) / unit - 5) < 1e-14);

@@ -34,18 +34,33 @@ enum class StopReason : unsigned char {
 /// "converged", "stagnated", "sweep limit", …
 std::string_view name(StopReason reason);
 
-/// When sweeps end: at the first of these rules that applies.
-struct Stop {
-    std::size_t max_sweeps = 200;
-    double target = 2e-15; ///< for the size of the loss, and of the validation error
+/// When sweeps end: at the first of these rules that applies. See `TruncationWith` for the type's parameter.
+template <class Defaults>
+struct StopWith {
+    std::size_t max_sweeps = Defaults::max_sweeps;
+    double target = Defaults::target; ///< for the size of the loss, and of the validation error
 
     /// Sweeps end after `patience` of them that do not lower the merit by the share `min_gain`.
-    std::size_t patience = 6;
-    double min_gain = 1e-3;
+    std::size_t patience = Defaults::patience;
+    double min_gain = Defaults::min_gain;
 
     double seconds = std::numeric_limits<double>::infinity();
     std::function<bool()> cancelled; ///< asked after each microstep
+
+    template <class Other>
+    operator StopWith<Other>() const {
+        return {max_sweeps, target, patience, min_gain, seconds, cancelled};
+    }
 };
+
+/// The defaults of `run` and of the regression methods.
+struct StopDefaults {
+    static constexpr std::size_t max_sweeps = 200;
+    static constexpr double target = 2e-15;
+    static constexpr std::size_t patience = 6;
+    static constexpr double min_gain = 1e-3;
+};
+using Stop = StopWith<StopDefaults>;
 
 /// The event at the end of a sweep, which is one pass in one direction.
 struct SweepDone {

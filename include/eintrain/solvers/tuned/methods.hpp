@@ -119,7 +119,7 @@ template <class Model>
 struct SparseOptions {
     /// By default `default_weights(data)`, which the fit then refines. The result carries the last ones.
     std::optional<Weights> omega;
-    LassoOptions lasso = LassoUpdate{}.options;
+    LassoUpdate::Options lasso;
     std::size_t max_rank = 12; ///< of SSALS; the ranks of SALS follow its support
     std::optional<Model> start;
     FitOptions fit;

@@ -8,10 +8,19 @@ namespace eintrain {
 
 /// For `solve` and `lowest_eigenpairs`.
 struct OperatorOptions {
+    struct Defaults : ExactTruncation {
+        static constexpr double tolerance = 1e-13;
+        static constexpr std::size_t max_rank = 128;
+        static constexpr std::size_t max_sweeps = 60;
+        static constexpr double target = 1e-13;
+        static constexpr std::size_t patience = 3;
+        static constexpr double min_gain = 1e-13;
+    };
+
     /// With two sites the ranks adapt within the truncation. With one they stay those of the start.
     bool two_site = true;
-    Truncation truncation{.tolerance = 1e-13, .max_rank = 128};
-    Stop stop{.max_sweeps = 60, .target = 1e-13, .patience = 3, .min_gain = 1e-13};
+    TruncationWith<Defaults> truncation;
+    StopWith<Defaults> stop;
     std::function<void(const SweepDone&)> observer;
 };
 

@@ -67,7 +67,11 @@ struct Truncate {
 /// beyond those that the tolerance needs, and so grows when one of them becomes needed. Noise below the
 /// tolerance supplies new directions.
 struct Adapt {
-    Truncation truncation{.tolerance = 1e-2, .spare = 2};
+    struct Defaults : ExactTruncation {
+        static constexpr double tolerance = 1e-2;
+        static constexpr std::size_t spare = 2;
+    };
+    TruncationWith<Defaults> truncation;
     std::mt19937_64 engine{0}; // NOLINT(cert-msc*): fits are reproducible
 
     template <class F>

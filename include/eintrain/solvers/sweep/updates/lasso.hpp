@@ -6,31 +6,47 @@
 
 namespace eintrain {
 
-/// How λ is chosen.
-struct LassoOptions {
+/// How λ is chosen. See `TruncationWith` for the type's parameter.
+template <class Defaults>
+struct LassoOptionsWith {
     /// Folds are runs of rows, so rows should be in random order.
     std::size_t folds = 10;
 
     /// The path has this many values of λ, evenly on a log scale, from the first that keeps an unknown
     /// down to `least_ratio` times that. It ends early once the cross-validation error has clearly risen.
-    std::size_t steps = 100;
-    double least_ratio = 1e-6;
+    std::size_t steps = Defaults::steps;
+    double least_ratio = Defaults::least_ratio;
 
     /// Solves the least-squares problem on the support, without the penalty, where that validates better.
-    bool refit = false;
+    bool refit = Defaults::refit;
 
     /// Multiplies each validation error by exp(caution · (support / rows)²). Use it where the columns were
     /// themselves chosen on these rows, which makes cross-validation favour large supports.
-    double caution = 0;
+    double caution = Defaults::caution;
 
     /// Takes the geometric mean of the folds' errors, so that one extreme row cannot decide alone.
-    bool robust = false;
+    bool robust = Defaults::robust;
 
     /// Instead of cross-validation: this λ, or the least one on the path that keeps Σ β² over the
     /// support within a budget (§4.3). At most one of them may be set.
     std::optional<double> lambda;
     std::optional<double> budget;
+
+    template <class Other>
+    operator LassoOptionsWith<Other>() const {
+        return {folds, steps, least_ratio, refit, caution, robust, lambda, budget};
+    }
 };
+
+/// The defaults of the textbook's LASSO.
+struct LassoDefaults {
+    static constexpr std::size_t steps = 100;
+    static constexpr double least_ratio = 1e-6;
+    static constexpr bool refit = false;
+    static constexpr double caution = 0;
+    static constexpr bool robust = false;
+};
+using LassoOptions = LassoOptionsWith<LassoDefaults>;
 
 /// The chosen solution, and the path that led to it.
 struct LassoFit {
@@ -55,7 +71,15 @@ LassoFit lasso(const MatrixView& design, const VectorView& values, const VectorV
 /// The LASSO of a window, with the train's local weights β. On many samples, only as many of the folds
 /// validate as hold out about 300.
 struct LassoUpdate {
-    LassoOptions options{.steps = 60, .least_ratio = 1e-9, .refit = true, .caution = 8, .robust = true};
+    struct Defaults {
+        static constexpr std::size_t steps = 60;
+        static constexpr double least_ratio = 1e-9;
+        static constexpr bool refit = true;
+        static constexpr double caution = 8;
+        static constexpr bool robust = true;
+    };
+    using Options = LassoOptionsWith<Defaults>;
+    Options options;
 
     /// A larger window is cut down to its support and this many more unknowns: half of them those of
     /// least weight, and half those along which the residual falls most steeply for their weight.
