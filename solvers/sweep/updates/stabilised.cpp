@@ -44,15 +44,17 @@ Vector Stabilised::operator()(const LocalRegression<Unknowns>& local) const {
         pick(l, e, r, s) * bond_penalty(facing(core, Direction::left), omega * size, floor * size)(r, c) *
             pick(l, e, c, t);
 
-    // A correction against the true residual, as in `LeastSquares`.
-    Vector unknowns = local.start();
-    Vector descent = local.adjoint(local.residual(unknowns));
-    descent(s) -= penalty(s, t) * unknowns(t);
     Tensor<double, 2> matrix = local.gram();
     matrix(s, t) += penalty(s, t);
-    const Cholesky factor(matrix);
-    unknowns(s) +=
-        (factor.least_pivot() > 1e-13 ? factor.solve(descent) : lstsq(matrix(t, s), t | s, descent(t)))(s);
+    const auto descent_at = [&](const Vector& x) {
+        Descent descent = descent_of(local, x);
+        descent.direction(s) -= penalty(s, t) * x(t);
+        return descent;
+    };
+    Vector unknowns = local.start();
+    if (!solve_by_corrections(Cholesky(matrix), {size}, unknowns, descent_at)) {
+        unknowns(s) += lstsq(matrix(t, s), t | s, descent_at(unknowns).direction(t))(s);
+    }
     return unknowns;
 }
 

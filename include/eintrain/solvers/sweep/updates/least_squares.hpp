@@ -5,6 +5,8 @@
 #include <eintrain/dsl/functions.hpp>
 #include <eintrain/solvers/sweep/problems/local_regression.hpp>
 
+#include <functional>
+
 namespace eintrain {
 
 /// What least-squares updates ask of a local problem. See `LocalRegression`.
@@ -18,6 +20,32 @@ concept LeastSquaresProblem = requires(const L& local, const Vector& unknowns, s
     { local.values() } -> std::convertible_to<VectorView>;
     { local.weights() } -> std::convertible_to<VectorView>;
 };
+
+/// Of a least-squares problem at some unknowns x.
+struct Descent {
+    Vector direction; ///< Φᵀ W (y − Φ x), less the penalty's part
+    double misfit;    ///< ‖y − Φ x‖ under the weights
+};
+
+/// What is known of a least-squares problem before it is solved.
+struct CorrectionScales {
+    double size;              ///< ‖y‖ under the weights
+    double precision = 1e-14; ///< of the Gram matrix, as in `ApproximateGram`
+    double distortion = 0;
+};
+
+/// Solves normal equations from the factor of their matrix, starting at `unknowns`. A Gram matrix squares the
+/// condition number, so each solve is a correction against the true residual. Returns false if the
+/// corrections do not shrink fast.
+bool solve_by_corrections(const Cholesky& factor, const CorrectionScales& scales, Vector& unknowns,
+                          const std::function<Descent(const Vector&)>& descent_at);
+
+/// The descent of a local problem without a penalty.
+template <LeastSquaresProblem Local>
+Descent descent_of(const Local& local, const Vector& unknowns) {
+    const Vector residual = local.residual(unknowns);
+    return {local.adjoint(residual), weighted_length(residual, local.weights())};
+}
 
 namespace detail {
 
@@ -44,12 +72,6 @@ struct LeastSquares {
 
     template <LeastSquaresProblem Local>
     Vector operator()(const Local& local) const;
-
-private:
-    /// A Gram matrix squares the condition number. So each solve with it is a correction against the true
-    /// residual. Returns false if the corrections do not shrink fast.
-    template <class Local>
-    bool refine(const Local& local, ApproximateGram gram, Vector& unknowns) const;
 };
 
 /// `Ridge{.penalty = 1e-6}`
@@ -61,14 +83,25 @@ Vector LeastSquares::operator()(const Local& local) const {
         detail::fail("a ridge penalty must be finite and 0 or more, not {}", penalty);
     }
     Vector unknowns = local.start();
+    const auto refine = [&](ApproximateGram gram) {
+        using namespace indices;
+        return solve_by_corrections(
+            Cholesky(std::move(gram.matrix), Vector(unknowns.shape(), penalty)),
+            {weighted_length(local.values(), local.weights()), gram.precision, gram.distortion}, unknowns,
+            [&](const Vector& x) {
+                Descent descent = descent_of(local, x);
+                descent.direction(s) -= penalty * x(s);
+                return descent;
+            });
+    };
     // With many samples for each unknown, the problem is usually well conditioned.
     if constexpr (requires { local.approximate_gram(); }) {
         if (unknowns.size() >= 64 && local.samples() >= 10 * unknowns.size() &&
-            refine(local, local.approximate_gram(), unknowns)) {
+            refine(local.approximate_gram())) {
             return unknowns;
         }
     }
-    if ((penalty > 0 || local.samples() >= unknowns.size()) && refine(local, {local.gram()}, unknowns)) {
+    if ((penalty > 0 || local.samples() >= unknowns.size()) && refine({local.gram()})) {
         return unknowns;
     }
     detail::OrthogonalLeastSquares rows(unknowns.size(), penalty);
@@ -78,34 +111,6 @@ Vector LeastSquares::operator()(const Local& local) const {
         rows.add(part.design(), part.values(), part.weights());
     }
     return rows.solve();
-}
-
-template <class Local>
-bool LeastSquares::refine(const Local& local, ApproximateGram gram, Vector& unknowns) const {
-    using namespace indices;
-    const Cholesky factor(std::move(gram.matrix), Vector(unknowns.shape(), penalty));
-    double contraction = gram.distortion + gram.precision / factor.least_pivot();
-    const double size = weighted_length(local.values(), local.weights());
-    double previous = 0;
-    for (int round = 0; round < 8 && contraction < 0.1; ++round) {
-        const Vector residual = local.residual(unknowns);
-        const double misfit = weighted_length(residual, local.weights());
-        const double unit = std::max({size, misfit, std::numeric_limits<double>::min()});
-        Vector descent = local.adjoint(residual);
-        descent(s) = (descent(s) - penalty * unknowns(s)) / unit;
-        const Vector correction = factor.solve(descent);
-        // How far the correction moves the values.
-        const double step = unit * std::sqrt(std::abs(double(correction(s) * descent(s))));
-        contraction = round == 0 ? contraction : step / previous;
-        if (contraction < 1) {
-            unknowns(s) += unit * correction(s);
-        }
-        if (contraction * step <= 1e-8 * misfit || (round > 0 && step <= 2e-15 * size)) {
-            return true;
-        }
-        previous = step;
-    }
-    return previous > 0 && previous <= 1e-13 * size; // the floor that rounding sets
 }
 
 extern template Vector LeastSquares::operator()(const LocalRegression<Tensor<double, 3>>&) const;
