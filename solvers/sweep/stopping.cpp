@@ -3,8 +3,8 @@
 namespace eintrain {
 
 std::string_view name(StopReason reason) {
-    constexpr std::string_view names[] = {"converged",  "stagnated", "sweep limit",
-                                          "time limit", "cancelled", "diverged"};
+    constexpr std::string_view names[] = {"converged", "stagnated", "sweep limit", "time limit",
+                                          "cancelled", "diverged",  "interpolated"};
     return names[static_cast<int>(reason)];
 }
 
@@ -27,14 +27,17 @@ std::optional<StopReason> Monitor::verdict(std::size_t sweeps, const Score& scor
     if (std::isnan(score.loss) || std::isnan(score.merit())) {
         return StopReason::diverged;
     }
-    if (std::abs(score.loss) <= stop_.target && std::abs(score.merit()) <= 100 * stop_.target) {
+    const bool may_end = sweeps >= stop_.min_sweeps;
+    if (may_end && std::abs(score.loss) <= stop_.target && std::abs(score.merit()) <= 100 * stop_.target) {
         return StopReason::converged;
     }
-    if (score.merit() + stop_.min_gain * std::abs(score.merit()) < mark_) {
-        mark_ = score.merit();
+    const double now = stop_.gain == Gain::lower_merit ? score.merit() : score.loss;
+    if ((stop_.gain == Gain::any_change ? std::abs(mark_ - now) : mark_ - now) >
+        stop_.min_gain * std::abs(now)) {
+        mark_ = now;
         marked_sweep_ = sweeps;
     }
-    if (sweeps - marked_sweep_ >= stop_.patience) {
+    if (may_end && sweeps - marked_sweep_ >= stop_.patience) {
         return std::isfinite(score.loss) ? StopReason::stagnated : StopReason::diverged;
     }
     return sweeps >= stop_.max_sweeps ? StopReason::sweep_limit : interruption();

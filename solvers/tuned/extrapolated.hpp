@@ -65,9 +65,9 @@ private:
     void try_moving_to(Train<F> moved, double loss) {
         Train<F> old = train();
         if (moved.parameters() == old.parameters() && moved.ranks() == old.ranks()) {
-            sweep_ = Sweep(std::move(moved), std::move(sweep_.problem), update);
+            sweep_.restart(std::move(moved));
             if (!(sweep_.score().loss < loss)) {
-                sweep_ = Sweep(std::move(old), std::move(sweep_.problem), update);
+                sweep_.restart(std::move(old));
             }
         }
     }

@@ -7,11 +7,6 @@ namespace eintrain {
 
 using namespace indices;
 
-double weighted_length(const VectorView& values, const VectorView& weights) {
-    const double squares = weights(n) * values(n) * values(n);
-    return squares > 1e-200 && squares < 1e200 ? std::sqrt(squares) : norm(n, sqrt(weights(n)) * values(n));
-}
-
 template <class Unknowns>
 Vector LocalRegression<Unknowns>::apply(const Vector& unknowns) const {
     const auto& [left, phi, right, values, weights, owned] = samples_;

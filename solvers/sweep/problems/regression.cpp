@@ -6,17 +6,6 @@ namespace eintrain {
 
 using namespace indices;
 
-double relative_error(const VectorView& predicted, const VectorView& values, const VectorView& weights) {
-    const auto length = [&](const VectorView& vector) {
-        return weights.extent(0) > 0 ? weighted_length(vector, weights) : norm(vector(n));
-    };
-    Vector difference;
-    difference(n) = values(n) - predicted(n);
-    const double miss = length(difference);
-    const double size = length(values);
-    return size > 0 ? miss / size : miss;
-}
-
 Regression::Regression(Samples samples, std::size_t training)
     : samples_(std::move(samples)), training_(std::min(training, samples_.size())),
       stacks_(samples_.order() + 1) {
@@ -38,10 +27,13 @@ WindowSamples Regression::window_samples(Window window) const {
     return part;
 }
 
-Score Regression::score(const Vector& predictions) const {
+Score Regression::score(const Vector& predictions, const Loss& loss) const {
     const auto error_on = [&](std::size_t first, std::size_t count) {
         const auto part = [&](const Vector& all) { return VectorView(all.data() + first, {count}); };
-        return relative_error(part(predictions), part(samples_.values()), part(samples_.weights()));
+        Vector weights;
+        weights(n) = part(samples_.weights())(n) / std::max<double>(sum(m, part(samples_.weights())(m)),
+                                                                    std::numeric_limits<double>::min());
+        return loss(part(predictions), part(samples_.values()), weights);
     };
     if (predictions.size() != samples_.size()) {
         detail::fail("there are {} samples but {} predictions", samples_.size(), predictions.size());

@@ -160,3 +160,63 @@ TEST_CASE("a run says why it stopped, tells its observers, and keeps the best it
     CHECK(spoiled.best_sweep == 1);
     CHECK(spoiled.score.loss == losses.front());
 }
+
+TEST_CASE("a run keeps the iterate that is best by the update's own loss") {
+    const testing::Problem table([](const double* x) { return x[0] + x[1] * x[2] > 0 ? 1.0 : 0.0; }, 3, 2,
+                                 300, 0);
+    const auto logistic = [](const auto& local) { // a damped Newton step
+        Vector chances;
+        chances(n) = 1 / (1 + exp(-local.apply(local.start())(n)));
+        Vector weights;
+        weights(n) = local.weights()(n) * (chances(n) * (1 - chances(n)) + 0.02);
+        chances(n) = local.values()(n) - chances(n);
+        Vector next = local.start();
+        next(s) += Cholesky(local.reweighted(weights).gram()).solve(local.adjoint(chances))(s);
+        return next;
+    };
+    const auto entropy = [](const VectorView& logits, const VectorView& labels, const VectorView& weights) {
+        return double(weights(n) * log(1 + exp((1 - 2 * labels(n)) * logits(n))));
+    };
+    const auto check = [&](const auto& update, std::size_t training) {
+        const auto result = run(
+            Sweep(random_train({2, 2, 2}, {2, 2}, 1), Regression(Samples(table.data()), training), update),
+            {.max_sweeps = 12});
+        const double loss = entropy(evaluate(result.train, table.dictionaries, table.points), table.values,
+                                    Vector({300}, 1.0 / 300));
+        CHECK(result.best_sweep > 6);
+        CHECK(loss < 0.1);
+        return std::abs(result.score.loss - loss);
+    };
+    check(logistic, unlimited);
+    check(with_loss(logistic, entropy), 250);
+    CHECK(check(with_loss(logistic, entropy), unlimited) < 1e-12);
+}
+
+TEST_CASE("a problem that is replaced in the middle of a sweep gets its stacks") {
+    const testing::Problem first(smooth, 4, 3, 100, 0);
+    const testing::Problem second(smooth, 4, 3, 150, 1);
+    Sweep sweep(random_train(Dimensions(4, 3), {2, 2, 2}, 0), Regression(Samples(first.data())),
+                LeastSquares{});
+    const Sweep other(sweep.train(), Regression(Samples(second.data())), LeastSquares{});
+    for (int step = 0; step < 7; ++step) {
+        sweep.step();
+        const testing::Problem& table = step % 2 == 0 ? second : first;
+        step % 2 == 0 ? sweep.problem = other.problem : sweep.problem = Regression(Samples(first.data()));
+        CHECK(std::abs(sweep.score().loss -
+                       relative_error(evaluate(sweep.train(), table.dictionaries, table.points),
+                                      table.values)) < 1e-13);
+    }
+    static_assert(
+        std::is_same_v<decltype(Sweep(sweep.train(), sweep.problem, LeastSquares{})), decltype(sweep)>);
+    sweep.problem = Regression(Samples(testing::Problem(smooth, 4, 2, 9, 0).data()));
+    CHECK_THROWS_WITH(sweep.step(), says("mode 0"));
+}
+
+TEST_CASE("matching no more samples than there are unknowns is not convergence") {
+    std::mt19937_64 engine(0);
+    const testing::Problem noise([&](const double* /*x*/) { return std::normal_distribution()(engine); }, 3,
+                                 5, 30, 0);
+    CHECK(run(Sweep(random_train({5, 5, 5}, {4, 4}, 0), Regression(Samples(noise.data())), LeastSquares{}),
+              {.target = 1e-12})
+              .reason == StopReason::interpolated);
+}

@@ -20,6 +20,10 @@ struct OneSite {
     }
 };
 
+/// The same in the order of both papers: a sweep updates each site from the first to the last, and then the
+/// train is right-orthogonalised. With `OneSite`, the next sweep updates on the way back.
+struct LeftToRight : OneSite {};
+
 /// Two sites at once, as in DMRG. Its gauge is `Truncate`, which lets the ranks adapt.
 struct TwoSite {
     template <class F>

@@ -14,8 +14,8 @@ namespace eintrain {
 
 /// How good a train is. Lower is better.
 struct Score {
-    double loss = std::numeric_limits<double>::infinity(); ///< a relative error, or an energy
-    std::optional<double> validation;                      ///< the relative error on held-out samples
+    double loss = std::numeric_limits<double>::infinity(); ///< a relative error, an energy, or your own
+    std::optional<double> validation;                      ///< the same on held-out samples
 
     /// What iterates are compared by.
     double merit() const { return validation.value_or(loss); }
@@ -28,11 +28,25 @@ enum class StopReason : unsigned char {
     sweep_limit,
     time_limit,
     cancelled,
-    diverged ///< a score was not finite
+    diverged,    ///< a score was not finite
+    interpolated ///< the loss reached the target, but with no more samples than unknowns, where any values
+                 ///< would
 };
 
 /// "converged", "stagnated", "sweep limit", …
 std::string_view name(StopReason reason);
+
+/// Whether the user's clock or request ended them.
+constexpr bool is_interruption(StopReason reason) {
+    return reason == StopReason::time_limit || reason == StopReason::cancelled;
+}
+
+/// What counts as the gain of a sweep.
+enum class Gain : unsigned char {
+    lower_merit,
+    lower_loss, ///< even where samples are held out
+    any_change  ///< of the loss, for an update that lowers some other one
+};
 
 /// When sweeps end: at the first of these rules that applies. See `TruncationWith` for the type's parameter.
 template <class Defaults>
@@ -40,16 +54,19 @@ struct StopWith {
     std::size_t max_sweeps = Defaults::max_sweeps;
     double target = Defaults::target; ///< for the size of the loss, and of the validation error
 
-    /// Sweeps end after `patience` of them that do not lower the merit by the share `min_gain`.
+    /// Sweeps end after `patience` of them that do not gain the share `min_gain`.
     std::size_t patience = Defaults::patience;
     double min_gain = Defaults::min_gain;
 
     double seconds = std::numeric_limits<double>::infinity();
     std::function<bool()> cancelled; ///< asked after each microstep
 
+    std::size_t min_sweeps = 0; ///< before so many, neither the target nor the patience ends them
+    Gain gain = Gain::lower_merit;
+
     template <class Other>
     operator StopWith<Other>() const {
-        return {max_sweeps, target, patience, min_gain, seconds, cancelled};
+        return {max_sweeps, target, patience, min_gain, seconds, cancelled, min_sweeps, gain};
     }
 };
 

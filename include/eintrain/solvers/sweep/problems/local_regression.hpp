@@ -2,13 +2,10 @@
 // Φ(n; l, e, r) = left(l, n) phi(e, n) right(r, n).
 #pragma once
 
-#include <eintrain/formats/borrowed.hpp>
 #include <eintrain/formats/train.hpp>
+#include <eintrain/solvers/sweep/problems/loss.hpp>
 
 namespace eintrain {
-
-/// √(Σ weights · values²), without overflow or underflow.
-double weighted_length(const VectorView& values, const VectorView& weights);
 
 /// What every local problem has: its window, and the way between a flat vector and a tensor.
 template <class Unknowns>

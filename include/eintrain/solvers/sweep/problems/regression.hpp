@@ -7,16 +7,15 @@
 
 namespace eintrain {
 
-/// √(Σ w (values − predicted)² / Σ w values²), or the numerator's root if the values are all 0.
-double relative_error(const VectorView& predicted, const VectorView& values, const VectorView& weights = {});
-
 /// It keeps one stack for each bond: the product of the cores on its canonical side, at each sample.
 class Regression {
 public:
     /// The samples after the first `training` ones are held out, and only scored.
     explicit Regression(Samples samples, std::size_t training = unlimited);
 
+    /// All the samples, and how many of the first ones are trained on.
     const Samples& samples() const { return samples_; }
+    std::size_t training() const { return training_; }
 
     /// Other values at the same points. The stacks stay.
     void set_values(Vector values) { samples_ = samples_.with_values(std::move(values)); }
@@ -44,14 +43,14 @@ public:
         return all.apply(all.start());
     }
 
-    /// The relative errors on the training and the held-out samples.
+    /// The loss on the training and on the held-out samples.
     template <class F>
-    Score score(const Train<F>& train) const {
-        return score(predictions(train));
+    Score score(const Train<F>& train, const Loss& loss = relative_error) const {
+        return score(predictions(train), loss);
     }
 
-    /// The relative errors of these predictions.
-    Score score(const Vector& predictions) const;
+    /// The same for these predictions.
+    Score score(const Vector& predictions, const Loss& loss = relative_error) const;
 
     /// Throws unless the train fits the samples.
     void check(const std::vector<std::size_t>& dimensions) const;

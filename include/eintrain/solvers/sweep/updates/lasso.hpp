@@ -85,6 +85,8 @@ struct LassoUpdate {
     /// least weight, and half those along which the residual falls most steeply for their weight.
     std::size_t max_candidates = 256;
 
+    static constexpr auto loss = relative_error;
+
     template <std::derived_from<WeightedFormat> F>
     Vector operator()(const LocalRegression<Tensor<double, 3>>& local, const Train<F>& train) const {
         return solve(local, local_weights(train, local.window()));

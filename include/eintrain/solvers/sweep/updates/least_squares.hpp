@@ -69,6 +69,7 @@ private:
 /// Minimises Σ weights · (Φ x − values)² + penalty · ‖x‖², and takes the solution of least norm.
 struct LeastSquares {
     double penalty = 0;
+    static constexpr auto loss = relative_error;
 
     template <LeastSquaresProblem Local>
     Vector operator()(const Local& local) const;

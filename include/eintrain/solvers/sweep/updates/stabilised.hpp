@@ -11,6 +11,7 @@ namespace eintrain {
 struct Stabilised {
     double omega = 0.5;
     double floor = 0.1;
+    static constexpr auto loss = relative_error;
 
     template <class Unknowns>
     Vector operator()(const LocalRegression<Unknowns>& local) const;
