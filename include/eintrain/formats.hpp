@@ -6,6 +6,7 @@
 #include <eintrain/formats/block_sparse.hpp>
 #include <eintrain/formats/dense.hpp>
 #include <eintrain/formats/dictionary.hpp>
+#include <eintrain/formats/direct_sum.hpp>
 #include <eintrain/formats/evaluate.hpp>
 #include <eintrain/formats/file.hpp>
 #include <eintrain/formats/law.hpp>

@@ -1,8 +1,7 @@
 // The methods whose ranks adapt: SALSA, and least squares on two sites.
-#include "stages.hpp"
-
-#include <eintrain/solvers/sweep/updates/least_squares.hpp>
-#include <eintrain/solvers/sweep/updates/stabilised.hpp>
+#include <eintrain/solvers/paper/steppers.hpp>
+#include <eintrain/solvers/tuned/learned_weights.hpp>
+#include <eintrain/solvers/tuned/methods.hpp>
 
 namespace eintrain {
 namespace {
@@ -22,7 +21,7 @@ std::size_t affordable_rank(const Samples& samples, int sites) {
 
 /// Drops the ranks that lie below the error, and fits all samples with the others.
 template <class F>
-Result<Train<F>> settle(detail::Stages& stages, const Result<Train<F>>& found, const Samples& samples) {
+Result<Train<F>> settle(Stages& stages, const Result<Train<F>>& found, const Samples& samples) {
     const double error = found.score.merit();
     const Train<F> rounded =
         round(found.train, {.tolerance = error < 1e-8 ? 1e-7 : std::min(error / 4, 0.1)});
@@ -31,53 +30,27 @@ Result<Train<F>> settle(detail::Stages& stages, const Result<Train<F>>& found, c
                       static_cast<double>(samples.size()) / 100});
     return stages.finish(
         stages.run(sweep, {.max_sweeps = std::min<std::size_t>(sweeps_for(samples), error < 1e-8 ? 20 : 2)}),
-        found.score, found.reason);
+        found);
 }
 
 template <class F>
 Result<Train<F>> run_salsa(const Samples& samples, Train<F> start, const AdaptiveOptions<Train<F>>& options) {
-    detail::Stages stages(options.fit);
-    Sweep sweep(options.start.value_or(std::move(start)),
-                Regression(samples, samples.training_size(options.fit.validation)), Stabilised{},
-                Adapt{{.spare = 2, .max_group = options.max_rank}, std::mt19937_64(options.fit.seed)});
-    sweep.gauge.truncation.max_rank =
-        F::Core::storage == Storage::dense ? affordable_rank(samples, 1) : unlimited;
-    // ω and the floor fall with the residual, and ω also by itself, until a spare direction can rise.
-    const auto follow = [&](const Score& score) {
-        const double residual = std::clamp(score.merit(), 1e-15, 1.0);
-        sweep.update.omega = std::min(sweep.update.omega / 1.2, 0.3 * residual);
-        sweep.update.floor = sweep.gauge.truncation.tolerance = 0.1 * residual;
-    };
-    follow(sweep.score());
-    return settle(stages, stages.run(sweep, {.max_sweeps = sweeps_for(samples), .patience = 26}, follow),
-                  samples);
+    Stages stages(options.fit);
+    const Adapt adapt{
+        {.max_rank = F::Core::storage == Storage::dense ? affordable_rank(samples, 1) : unlimited,
+         .max_group = options.max_rank},
+        std::mt19937_64(options.fit.seed)};
+    auto sweep = paper::salsa_sweep(std::move(start),
+                                    Regression(samples, samples.training_size(options.fit.validation)), adapt,
+                                    {.omega_decay = 1.2, .omega_share = 0.3}, OneSite{});
+    return settle(stages, stages.run(sweep, {.max_sweeps = sweeps_for(samples), .patience = 26}), samples);
 }
 
-} // namespace
-
-Result<TensorTrain> salsa(const Data& data, const AdaptiveOptions<TensorTrain>& options) {
-    detail::check_rank(options.max_rank, "the largest rank");
-    const Samples samples(data, options.fit.seed);
-    return run_salsa(samples, constant_train(samples.dimensions(), detail::mean_of(samples)), options);
-}
-
-Result<BlockTrain> salsa(const Data& data, const BlockSparse& format,
-                         const AdaptiveOptions<BlockTrain>& options) {
-    detail::check_rank(options.max_rank, "the largest group");
-    const Samples samples(data, options.fit.seed);
-    return run_salsa(samples, detail::small_start(random_train(format, 1, options.fit.seed), samples),
-                     options);
-}
-
-Result<TensorTrain> two_site_als(const Data& data, const AdaptiveOptions<TensorTrain>& options) {
-    detail::check_rank(options.max_rank, "the largest rank");
-    const Samples samples(data, options.fit.seed);
-    detail::Stages stages(options.fit);
-    Sweep sweep(options.start.value_or(constant_train(samples.dimensions(), detail::mean_of(samples))),
-                Regression(samples, samples.training_size(options.fit.validation)), Ridge{1},
-                Truncate{{.tolerance = 1, .max_rank = 1}}, TwoSite{});
+Result<TensorTrain> run_two_sites(const Samples& samples, TensorTrain start,
+                                  const AdaptiveOptions<TensorTrain>& options) {
+    Stages stages(options.fit);
     // A bond grows by one position a sweep, and keeps what stands out of the error.
-    const auto follow = [&](const Score& score) {
+    const auto grow = [&](auto& sweep, const Score& score) {
         const double error = std::clamp(score.merit(), 1e-14, 1.0);
         const std::vector<std::size_t> ranks = sweep.train().ranks();
         sweep.update.penalty = std::min(0.7 * sweep.update.penalty, error * error);
@@ -85,9 +58,46 @@ Result<TensorTrain> two_site_als(const Data& data, const AdaptiveOptions<TensorT
         sweep.gauge.truncation.max_rank = std::min({options.max_rank, affordable_rank(samples, 2),
                                                     (ranks.empty() ? 0 : std::ranges::max(ranks)) + 1});
     };
-    follow(sweep.score());
-    return settle(stages, stages.run(sweep, {.max_sweeps = sweeps_for(samples), .patience = 16}, follow),
-                  samples);
+    Steered sweep(Sweep(std::move(start), Regression(samples, samples.training_size(options.fit.validation)),
+                        Ridge{1}, Truncate{{.tolerance = 1, .max_rank = 1}}, TwoSite{}),
+                  grow);
+    return settle(stages, stages.run(sweep, {.max_sweeps = sweeps_for(samples), .patience = 16}), samples);
+}
+
+/// The penalties take a train's norm for that of its function. So `method` works on dictionaries that are
+/// scaled until that holds for the constant, as it does for all that start with 1.
+Result<TensorTrain> from_constant(const Data& data, const AdaptiveOptions<TensorTrain>& options,
+                                  const auto& method) {
+    detail::check_rank(options.max_rank, "the largest rank");
+    Samples samples(data, options.fit.seed);
+    const TensorTrain one = constant_fit(samples.with_values(Vector({samples.size()}, 1.0)));
+    const Weights omega(samples.dimensions(), [&](std::size_t mode, std::size_t /*function*/) {
+        return std::isnormal(norm(one.core(mode))) ? 1 / norm(one.core(mode)) : 1;
+    });
+    const TensorTrain start = reweighted(options.start.value_or(constant_fit(samples)), omega, 1);
+    Result<TensorTrain> result = method(std::move(samples).divided_by(omega), start, options);
+    result.train = reweighted(result.train, omega, -1);
+    return result;
+}
+
+} // namespace
+
+Result<TensorTrain> salsa(const Data& data, const AdaptiveOptions<TensorTrain>& options) {
+    return from_constant(data, options, run_salsa<Dense>);
+}
+
+Result<BlockTrain> salsa(const Data& data, const BlockSparse& format,
+                         const AdaptiveOptions<BlockTrain>& options) {
+    detail::check_rank(options.max_rank, "the largest group");
+    const Samples samples(data, options.fit.seed);
+    return run_salsa(
+        samples,
+        options.start.value_or(detail::small_start(random_train(format, 1, options.fit.seed), samples)),
+        options);
+}
+
+Result<TensorTrain> two_site_als(const Data& data, const AdaptiveOptions<TensorTrain>& options) {
+    return from_constant(data, options, run_two_sites);
 }
 
 } // namespace eintrain

@@ -1,8 +1,8 @@
 // SALS and SSALS of paper W: a LASSO at each site, between sparse or ω-orthogonal QC decompositions.
-#include "learned_weights.hpp"
-#include "stages.hpp"
-
+#include <eintrain/solvers/paper/steppers.hpp>
 #include <eintrain/solvers/sweep/gauges/grow_support.hpp>
+#include <eintrain/solvers/tuned/learned_weights.hpp>
+#include <eintrain/solvers/tuned/methods.hpp>
 
 #include <ranges>
 
@@ -16,15 +16,7 @@ using namespace indices;
 template <class F>
 Weights sharpened(const Weights& prior, const Result<Train<F>>& fit) {
     constexpr double power = 0.2; // 0.5 would take the energies at their word
-    const double size = norm(fit.train);
-    if (!std::isnormal(size)) {
-        return prior;
-    }
-    std::vector<Vector> weights;
-    for (const std::size_t dimension : fit.train.dimensions()) {
-        weights.emplace_back(std::array{dimension});
-    }
-    detail::add_energies(weights, fit.train, size);
+    std::vector<Vector> weights = energies(fit.train);
     for (std::size_t mode = 0; mode < weights.size(); ++mode) {
         double largest = std::pow(0.3 * std::clamp(fit.score.merit(), 1e-4, 1.0), 2);
         for (double& energy : std::views::reverse(weights[mode].values())) {
@@ -36,19 +28,13 @@ Weights sharpened(const Weights& prior, const Result<Train<F>>& fit) {
 }
 
 /// Runs one stage for each gauge, each from the best train so far, and the last gauge once more with weights
-/// learned from that train. `follow` adapts a gauge to a score.
+/// learned from that train. `rule` steers the sweeps.
 template <class F, class Gauge>
 Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& options,
-                            const std::vector<Gauge>& gauges, const auto& follow) {
-    if (options.start && options.omega) {
-        detail::fail("a start brings its own weights, so omega cannot be given with it");
-    }
+                            const std::vector<Gauge>& gauges, const auto& rule) {
     const Samples samples(data, options.fit.seed);
-    const Train<F> start =
-        options.start ? *options.start
-                      : with_weights<F>(constant_train(samples.dimensions(), detail::mean_of(samples)),
-                                        options.omega ? *options.omega : default_weights(data));
-    detail::Stages stages(options.fit);
+    const Train<F> start = detail::sparse_start(options.start, options.omega, data, samples);
+    Stages stages(options.fit);
     constexpr double nearly_exact = 1e-8;
     // The user's weights stay, and so do those that a given λ or budget refers to.
     const bool learns = !options.start && !options.omega && !options.lasso.lambda && !options.lasso.budget;
@@ -62,11 +48,11 @@ Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& opt
                 }
                 found.train = with_weights<F>(found.train, sharpened(start.format().omega, found));
             }
-            Sweep sweep(found.train, Regression(samples, training), LassoUpdate{options.lasso},
-                        gauges[std::min(stage, gauges.size() - 1)]);
-            follow(sweep.gauge, sweep.score());
-            found = stages.run(sweep, {.max_sweeps = sweeps[stage], .patience = 2, .min_gain = 0.05},
-                               [&](const Score& score) { follow(sweep.gauge, score); });
+            Steered sweep(paper::sals_sweep(found.train, Regression(samples, training),
+                                            LassoUpdate{options.lasso},
+                                            gauges[std::min(stage, gauges.size() - 1)], OneSite{}),
+                          rule);
+            found = stages.run(sweep, {.max_sweeps = sweeps[stage], .patience = 2, .min_gain = 0.05});
             sweeps[stage] = std::max<std::size_t>(found.best_sweep, stage == 0 ? 3 : 0);
         }
         return found;
@@ -78,10 +64,10 @@ Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& opt
     if (found.score.merit() > nearly_exact && found.score.validation && !stages.interrupted() &&
         std::pow(norm(samples.weights()), -2) < few_effective_samples) {
         Result<Train<F>> again = search(samples.size());
-        return stages.finish(stages.interrupted() ? found : std::move(again), found.score, found.reason);
+        return stages.finish(stages.interrupted() ? found : std::move(again), found);
     }
     Sweep all(found.train, Regression(samples), LassoUpdate{options.lasso, 0});
-    return stages.finish(stages.run(all, {.max_sweeps = 1}), found.score, found.reason);
+    return stages.finish(stages.run(all, {.max_sweeps = 1}), found);
 }
 
 } // namespace
@@ -89,7 +75,7 @@ Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& opt
 Result<SparseTrain> sals(const Data& data, const SparseOptions<SparseTrain>& options) {
     // First as in the paper, and with extra rows once that has stalled.
     const std::vector<GrowSupport> gauges{{.rows = 0}, {.engine = std::mt19937_64(options.fit.seed)}};
-    auto result = fit_sparse(data, options, gauges, [](GrowSupport& /*gauge*/, const Score& /*score*/) {});
+    auto result = fit_sparse(data, options, gauges, [](auto& /*sweep*/, const Score& /*score*/) {});
     // Drops the rows that the gauge added and nothing came to use.
     result.train = sparse_train(coefficients(result.train), result.train.format().omega);
     return result;
@@ -101,8 +87,8 @@ Result<OmegaTrain> ssals(const Data& data, const SparseOptions<OmegaTrain>& opti
     const std::vector<Adapt> gauges{
         {{.max_rank = options.max_rank, .spare = 0}},
         {{.max_rank = options.max_rank, .spare = 2}, std::mt19937_64(options.fit.seed)}};
-    return fit_sparse(data, options, gauges, [](Adapt& gauge, const Score& score) {
-        gauge.truncation.tolerance = std::clamp(0.03 * score.merit(), 1e-13, 1e-3);
+    return fit_sparse(data, options, gauges, [](auto& sweep, const Score& score) {
+        sweep.gauge.truncation.tolerance = std::clamp(0.03 * score.merit(), 1e-13, 1e-3);
     });
 }
 

@@ -72,7 +72,7 @@ std::vector<std::size_t> detail::rows_to_use(const Points& points, const VectorV
 }
 
 Samples::Samples(const Data& data, std::optional<std::uint64_t> shuffle_seed)
-    : features_(std::make_shared<std::vector<Tensor<double, 2>>>()) {
+    : features_(std::make_shared<Features>()) {
     const auto [count, inputs] = data.points.shape();
     if (inputs == 0 || inputs != data.dictionaries.size()) {
         detail::fail("the points have {} inputs and there are {} dictionaries; each input needs one", inputs,
@@ -100,8 +100,8 @@ Samples::Samples(const Data& data, std::optional<std::uint64_t> shuffle_seed)
     }
 }
 
-Samples::Samples(std::vector<Tensor<double, 2>> features, Tensor<double, 1> values, Tensor<double, 1> weights)
-    : features_(std::make_shared<std::vector<Tensor<double, 2>>>(std::move(features))) {
+Samples::Samples(Features features, Tensor<double, 1> values, Tensor<double, 1> weights)
+    : features_(std::make_shared<Features>(std::move(features))) {
     if (features_->empty()) {
         detail::fail("samples need the features of a mode");
     }
@@ -140,7 +140,7 @@ Samples Samples::first(std::size_t count) const {
         return *this;
     }
     const auto kept = range(n, 0, count);
-    std::vector<Tensor<double, 2>> features(order());
+    Features features(order());
     for (std::size_t mode = 0; mode < order(); ++mode) {
         features[mode](e, n) = this->features(mode)(e, kept);
     }
@@ -153,7 +153,7 @@ Samples Samples::first(std::size_t count) const {
 
 Samples Samples::divided_by(const Weights& omega) && {
     if (features_.use_count() > 1) {
-        features_ = std::make_shared<std::vector<Tensor<double, 2>>>(*features_);
+        features_ = std::make_shared<Features>(*features_);
     }
     for (std::size_t mode = 0; mode < order(); ++mode) {
         (*features_)[mode](e, n) = features(mode)(e, n) / omega[mode](e);
@@ -185,6 +185,17 @@ std::size_t Samples::training_size(double held_out_share) const {
         static_cast<std::size_t>(std::ceil(held_out_share * static_cast<double>(starts.size())));
     return held_out == 0 || starts.size() < min_points_to_hold_out ? size()
                                                                    : starts[starts.size() - held_out];
+}
+
+TensorTrain constant_fit(const Samples& samples) {
+    const Vector ones({samples.size()}, 1.0);
+    std::vector<Dense::Core> cores = constant_train(samples.dimensions(), 1).cores();
+    for (std::size_t mode = 0; mode < samples.order(); ++mode) {
+        if (const auto& phi = samples.features(mode); norm(phi(at(0), n) - ones(n)) > 0) {
+            cores[mode](at(0), e, at(0)) = lstsq(phi(e, n), n | e, ones(n))(e);
+        }
+    }
+    return double(samples.weights()(n) * samples.values()(n)) * TensorTrain(std::move(cores));
 }
 
 } // namespace eintrain

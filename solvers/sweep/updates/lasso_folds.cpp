@@ -176,4 +176,22 @@ Vector LassoFolds::solution(bool refit) const {
     return unknowns;
 }
 
+Tensor<double, 2> LassoFolds::duals(double lambda) const {
+    Tensor<double, 2> unknowns(slopes_.shape());
+    Vector lambdas({folds_ + 1});
+    for (std::size_t problem = 0; problem <= folds_; ++problem) {
+        const ActiveSet& solver = problems_[problem];
+        for (std::size_t place = 0; place < solver.support().size(); ++place) {
+            unknowns[{problem, candidates_[solver.support()[place]]}] = solver.values()[place];
+        }
+        lambdas[problem] = lambda * share(problem);
+    }
+    Tensor<double, 2> residuals;
+    residuals(f, n) = (values_(n) - unknowns(f, s) * scales_(s) * design_(s, n)) / lambdas(f);
+    for (std::size_t fold = 0; fold < folds_; ++fold) {
+        residuals(at(fold), range(n, fold_begin(fold), fold_begin(fold + 1))) = 0;
+    }
+    return residuals;
+}
+
 } // namespace eintrain::detail

@@ -31,6 +31,10 @@ public:
     /// The whole problem's solution, in the design's unknowns.
     Vector solution(bool refit) const;
 
+    /// Each problem's residual (problem, row) over its λ. Any further column is rightly 0 in a problem if its
+    /// product with that row is within its β.
+    Tensor<double, 2> duals(double lambda) const;
+
 private:
     std::size_t fold_begin(std::size_t fold) const { return fold * values_.size() / parts_; }
 
@@ -57,5 +61,10 @@ private:
     std::vector<Tensor<double, 3>> gram_blocks_; ///< (fold or total, candidate, unknown), as they were let in
     std::vector<MatrixView> gram_rows_;          ///< (fold or total, unknown), for each candidate
 };
+
+/// `lasso`, in which only the first `most_folds` folds validate. `duals` gets those at the end of the path.
+LassoFit checked_lasso(const MatrixView& design, const VectorView& values, const VectorView& beta,
+                       const LassoOptions& options, std::size_t most_folds,
+                       Tensor<double, 2>* duals = nullptr);
 
 } // namespace eintrain::detail

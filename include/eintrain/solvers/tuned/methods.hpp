@@ -1,37 +1,11 @@
-// The named regression methods. Each is a short combination of policies on the one driver.
+// The named regression methods. Each is a published algorithm inside the wrappers of this folder.
 #pragma once
 
-#include <eintrain/formats/polynomial_spaces.hpp>
-#include <eintrain/solvers/sweep/problems/samples.hpp>
-#include <eintrain/solvers/sweep/stopping.hpp>
+#include <eintrain/solvers/paper/spaces.hpp>
 #include <eintrain/solvers/sweep/updates/lasso.hpp>
+#include <eintrain/solvers/tuned/stages.hpp>
 
 namespace eintrain {
-
-/// What all methods take.
-struct FitOptions {
-    std::uint64_t seed = 0;
-
-    /// The share of the samples that is held out to make choices and to estimate the error.
-    /// A last stage then fits all samples. The result's `validation` is from before that stage.
-    double validation = 0.15;
-
-    /// The time limit holds for the whole fit, and the other rules for each of its stages.
-    Stop stop;
-    std::function<void(const SweepDone&)> observer;
-};
-
-namespace detail {
-
-/// Throws unless a rank or a group size can be used.
-inline void check_rank(std::size_t rank, std::string_view option) {
-    constexpr std::size_t max_rank = 512;
-    if (rank < 1 || rank > max_rank) {
-        fail("{} must be from 1 to {}, not {}", option, max_rank, rank);
-    }
-}
-
-} // namespace detail
 
 /// For `als`.
 struct AlsOptions {
@@ -58,29 +32,6 @@ Result<BlockTrain> block_als(const Data& data, const BlockOptions& options = {})
 
 /// The same on the augmented space (Eq. 28). The result has the shadow mode; see `without_shadow`.
 Result<BlockTrain> block_augmented_als(const Data& data, const BlockOptions& options = {});
-
-/// An augmented train with its shadow mode summed into the last real one, so that it can be evaluated.
-TensorTrain without_shadow(const BlockTrain& augmented);
-
-namespace detail {
-
-/// The same, with the cores still in blocks.
-std::vector<BlockSparse::Core> cores_without_shadow(const BlockTrain& augmented);
-
-} // namespace detail
-
-/// One homogeneous train for each degree from 0 on. The function is their sum.
-struct DirectSum {
-    std::vector<BlockTrain> parts;
-
-    /// The sizes of the parts' bonds, added up.
-    std::vector<std::size_t> ranks() const;
-    std::size_t parameters() const;
-};
-
-/// The sum's value at each point.
-Tensor<double, 1> evaluate(const DirectSum& sum, const std::vector<Dictionary>& dictionaries,
-                           const Points& points);
 
 /// For `block_sum_als`. See `BlockOptions`.
 struct BlockSumOptions {
@@ -125,18 +76,10 @@ struct SparseOptions {
     FitOptions fit;
 };
 
-/// sup √w |b| for each function b (paper W §6.2). For an unbounded law, w is its density over a normal
-/// one fitted to the points, within their range.
-Weights default_weights(const Data& data);
-
 /// Sparse ALS (paper W, Algorithm 2).
 Result<SparseTrain> sals(const Data& data, const SparseOptions<SparseTrain>& options = {});
 
 /// Semisparse ALS (paper W §5.2).
 Result<OmegaTrain> ssals(const Data& data, const SparseOptions<OmegaTrain>& options = {});
-
-/// The papers' baseline: least squares on all products of functions whose degrees are in a range.
-/// `{g, g}` is the space W, and `{0, g}` the space S. The solution has least norm.
-SparseTrain full_least_squares(const Data& data, const DegreeRange& degrees);
 
 } // namespace eintrain

@@ -73,6 +73,7 @@ struct Adapt {
     };
     TruncationWith<Defaults> truncation;
     std::mt19937_64 engine{0}; // NOLINT(cert-msc*): fits are reproducible
+    double noise_share = 1e-3; ///< of the tolerance
 
     template <class F>
         requires F::can_round
@@ -92,7 +93,7 @@ struct Adapt {
             const Tensor<double, 3> beta = local_weights(train, pair);
             noise(l, e, r) = noise(l, e, r) * pow(std::ranges::min(beta.values()) / beta(l, e, r), 6);
         }
-        const double size = norm(merged) > 0 ? 1e-3 * truncation.tolerance * norm(merged) : 1e-150;
+        const double size = norm(merged) > 0 ? noise_share * truncation.tolerance * norm(merged) : 1e-150;
         flat(merged)(s) += size / norm(noise) * flat(noise)(s);
         Truncate{truncation}(train, pair, std::move(merged), problem);
     }

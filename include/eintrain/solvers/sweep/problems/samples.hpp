@@ -1,6 +1,7 @@
 // What a regression learns from.
 #pragma once
 
+#include <eintrain/formats/dense.hpp>
 #include <eintrain/formats/evaluate.hpp>
 #include <eintrain/formats/weights.hpp>
 
@@ -36,7 +37,7 @@ public:
     explicit Samples(const Data& data, std::optional<std::uint64_t> shuffle_seed = {});
 
     /// From Ξ(e, n) for each mode (paper B, Eq. 15).
-    Samples(std::vector<Tensor<double, 2>> features, Tensor<double, 1> values, Tensor<double, 1> weights);
+    Samples(Features features, Tensor<double, 1> values, Tensor<double, 1> weights);
 
     /// The numbers of samples, of modes, and of each mode's functions.
     std::size_t size() const { return values_->size(); }
@@ -45,6 +46,7 @@ public:
 
     /// Ξ(function, sample) of a mode, and the value at each sample.
     const Tensor<double, 2>& features(std::size_t mode) const { return features_->at(mode); }
+    const Features& features() const { return *features_; }
     const Tensor<double, 1>& values() const { return *values_; }
 
     /// Scaled to a sum of 1.
@@ -65,9 +67,12 @@ public:
     std::size_t training_size(double held_out_share) const;
 
 private:
-    std::shared_ptr<std::vector<Tensor<double, 2>>> features_;
+    std::shared_ptr<Features> features_;
     std::shared_ptr<const Tensor<double, 1>> values_;
     std::shared_ptr<const Tensor<double, 1>> weights_;
 };
+
+/// The train of rank 1 whose function is the samples' mean value, as nearly as the dictionaries allow.
+TensorTrain constant_fit(const Samples& samples);
 
 } // namespace eintrain

@@ -68,8 +68,23 @@ struct LassoFit {
 LassoFit lasso(const MatrixView& design, const VectorView& values, const VectorView& beta = {},
                const LassoOptions& options = {});
 
-/// The LASSO of a window, with the train's local weights β. On many samples, only as many of the folds
-/// validate as hold out about 300.
+/// The LASSO of a whole window as in paper W, Eq. 4.8, with the train's local weights β and λ by
+/// cross-validation. It forms only the columns of Φ that the optimality conditions of some fold call for.
+struct PlainLasso {
+    LassoOptions options;
+    static constexpr auto loss = relative_error;
+
+    template <std::derived_from<WeightedFormat> F>
+    Vector operator()(const LocalRegression<Tensor<double, 3>>& local, const Train<F>& train) const {
+        return solve(local, local_weights(train, local.window()));
+    }
+
+    /// The same with any weights.
+    Vector solve(const LocalRegression<Tensor<double, 3>>& local, const Tensor<double, 3>& beta) const;
+};
+
+/// The same, tuned: it refits the support, and keeps the old support unless a new one validates better. On
+/// many samples, only as many of the folds validate as hold out about 300.
 struct LassoUpdate {
     struct Defaults {
         static constexpr std::size_t steps = 60;

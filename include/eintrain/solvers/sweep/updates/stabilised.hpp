@@ -3,6 +3,7 @@
 #pragma once
 
 #include <eintrain/solvers/sweep/problems/local_regression.hpp>
+#include <eintrain/solvers/sweep/stopping.hpp>
 
 namespace eintrain {
 
@@ -15,6 +16,20 @@ struct Stabilised {
 
     template <class Unknowns>
     Vector operator()(const LocalRegression<Unknowns>& local) const;
+};
+
+/// SALSA's parameters, as a rule for `Steered` on a sweep with `Stabilised` and `Adapt`. ω and the floor fall
+/// with the residual, and ω also by itself, until a spare direction can rise above the floor.
+struct SalsaSchedule {
+    double omega_decay = 1.05; ///< in each sweep
+    double omega_share = 1;    ///< of the residual, at most
+    double floor_share = 0.1;
+
+    void operator()(auto& sweep, const Score& score) const {
+        const double residual = std::clamp(score.merit(), 1e-15, 1.0);
+        sweep.update.omega = std::min(sweep.update.omega / omega_decay, omega_share * residual);
+        sweep.update.floor = sweep.gauge.truncation.tolerance = floor_share * residual;
+    }
 };
 
 } // namespace eintrain

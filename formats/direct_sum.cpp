@@ -1,5 +1,4 @@
-// What the block methods return: an augmented train without its shadow mode, and a direct sum.
-#include <eintrain/solvers/tuned/methods.hpp>
+#include <eintrain/formats/direct_sum.hpp>
 
 namespace eintrain {
 
@@ -35,6 +34,19 @@ std::size_t DirectSum::parameters() const {
     std::size_t count = 0;
     std::ranges::for_each(parts, [&](const BlockTrain& part) { count += part.parameters(); });
     return count;
+}
+
+std::size_t degrees_of_freedom(const DirectSum& sum) {
+    std::size_t count = 0;
+    std::ranges::for_each(sum.parts, [&](const BlockTrain& part) { count += degrees_of_freedom(part); });
+    return count;
+}
+
+TensorTrain to_dense(const DirectSum& sum) {
+    TensorTrain total = to_dense(sum.parts.at(0));
+    std::ranges::for_each(std::span(sum.parts).subspan(1),
+                          [&](const BlockTrain& part) { total = total + to_dense(part); });
+    return total;
 }
 
 Vector evaluate(const DirectSum& sum, const std::vector<Dictionary>& dictionaries, const Points& points) {

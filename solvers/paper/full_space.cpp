@@ -1,6 +1,6 @@
 // The papers' baseline: least squares on a whole polynomial space.
+#include <eintrain/solvers/paper/spaces.hpp>
 #include <eintrain/solvers/sweep/updates/least_squares.hpp>
-#include <eintrain/solvers/tuned/methods.hpp>
 
 namespace eintrain {
 namespace {

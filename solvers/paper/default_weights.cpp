@@ -1,6 +1,6 @@
 // The ω that SALS and SSALS start from (paper W §6.2).
 #include <eintrain/dsl/functions.hpp>
-#include <eintrain/solvers/tuned/methods.hpp>
+#include <eintrain/solvers/paper/spaces.hpp>
 
 namespace eintrain {
 
