@@ -56,6 +56,33 @@ TensorTrain constant_train(const std::vector<std::size_t>& dimensions, double va
     return TensorTrain(std::move(cores));
 }
 
+TensorTrain resized(const TensorTrain& train, const std::vector<std::size_t>& dimensions) {
+    if (dimensions.size() != train.order()) {
+        detail::fail("a train of order {} needs as many dimensions, not {}", train.order(),
+                     dimensions.size());
+    }
+    std::vector<Dense::Core> cores;
+    for (std::size_t site = 0; site < train.order(); ++site) {
+        const auto shared = range(e, 0, std::min(dimensions[site], train.dimension(site)));
+        Dense::Core& core =
+            cores.emplace_back(Dense::Core({train.rank(site), dimensions[site], train.rank(site + 1)}));
+        core(l, shared, r) = train.core(site)(l, shared, r);
+    }
+    return TensorTrain(std::move(cores));
+}
+
+TensorTrain trimmed(TensorTrain train, double tolerance) {
+    std::vector<std::size_t> sizes = train.dimensions();
+    for (std::size_t site = 0; site < train.order(); ++site) {
+        train.move_centre(site);
+        while (sizes[site] > 1 &&
+               norm(train.core(site)(l, range(e, sizes[site] - 1, train.dimension(site)), r)) <= tolerance) {
+            --sizes[site];
+        }
+    }
+    return resized(train, sizes);
+}
+
 TensorTrain tt_svd(const FullTensor& tensor, const Truncation& truncation) {
     const std::size_t order = tensor.dimension();
     if (order == 0 || tensor.size() == 0) {

@@ -1,3 +1,4 @@
+#include <eintrain/dsl/factorise.hpp>
 #include <eintrain/dsl/functions.hpp>
 #include <eintrain/dsl/letters.hpp>
 #include <eintrain/formats/evaluate.hpp>
@@ -211,6 +212,19 @@ Tensor<double, 2> Dictionary::gram(const Law& law) const {
     values(e, n) = values(e, n) * sqrt(rule.weights(n));
     Tensor<double, 2> matrix;
     matrix(e, f) = values(e, n) * values(f, n);
+    return matrix;
+}
+
+Tensor<double, 2> change_of_basis(const Dictionary& from, const Dictionary& to, const Law& law) {
+    const Quadrature rule = law.quadrature(2 * std::max(from.size(), to.size()) + 8);
+    Vector roots;
+    roots(n) = sqrt(rule.weights(n));
+    Vector sizes;
+    const Tensor<double, 2> wanted = to(rule.points);
+    sizes(f) = sqrt(wanted(f, n) * wanted(f, n) * rule.weights(n));
+    Tensor<double, 2> matrix =
+        lstsq(roots(n) * wanted(f, n) / sizes(f), n | f, roots(n) * from(rule.points)(e, n));
+    matrix(f, e) = matrix(f, e) / sizes(f);
     return matrix;
 }
 

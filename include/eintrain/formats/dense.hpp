@@ -47,6 +47,13 @@ TensorTrain random_train(const std::vector<std::size_t>& dimensions, const std::
 /// The train of rank 1 whose only entry that is not zero is the first: a constant function.
 TensorTrain constant_train(const std::vector<std::size_t>& dimensions, double value);
 
+/// The same tensor with other dimensions: each mode is cut, or padded with zeros.
+TensorTrain resized(const TensorTrain& train, const std::vector<std::size_t>& dimensions);
+
+/// Each mode cut after its last slice that is needed, where the slices cut from a mode have a norm within
+/// `tolerance`.
+TensorTrain trimmed(TensorTrain train, double tolerance);
+
 /// The TT-SVD. The tolerance bounds the relative error of the whole tensor.
 TensorTrain tt_svd(const FullTensor& tensor, const Truncation& truncation = {});
 

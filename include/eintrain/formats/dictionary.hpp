@@ -98,6 +98,9 @@ private:
     Functions derivatives_;
 };
 
+/// The matrix (new function, old function) that best restates one dictionary in another, under a law.
+Tensor<double, 2> change_of_basis(const Dictionary& from, const Dictionary& to, const Law& law);
+
 /// "monomial", "legendre", …
 std::string_view name(Dictionary::Family family);
 

@@ -1,10 +1,11 @@
 // The error estimate and the intervals, from rows that a whole search has run without.
 //
-// A few dozen misses are too few to show the rare points that make up most of a squared error. So each miss
-// is divided by what that search expected to miss there, and these ratios scale what the final fit expects.
+// A few dozen residuals are too few to show the rare points that make up most of a squared error. So each
+// residual is divided by what that search expected to residual there, and these ratios scale what the final
+// fit expects.
 #pragma once
 
-#include "automatic.hpp"
+#include "default_fit.hpp"
 #include "outputs.hpp"
 
 namespace eintrain::automatic {
@@ -12,27 +13,27 @@ namespace eintrain::automatic {
 class Estimate {
 public:
     /// For `count` outputs of the table, from `first` on.
-    Estimate(const Prepared& table, std::size_t first, std::size_t count)
+    Estimate(const StandardTable& table, std::size_t first, std::size_t count)
         : table_(table), first_(first), checks_(count) {}
 
     /// Checks a fit at points that it has not seen.
-    void add(const Fitted& fitted, const std::vector<std::size_t>& points);
+    void add(const OutputsFit& fitted, const std::vector<std::size_t>& points);
 
     /// Writes what follows for the final fit into the record of each output.
-    void conclude(const Fitted& fitted, std::span<Output> outputs) const;
+    void conclude(const OutputsFit& fitted, std::span<Output> outputs) const;
 
-    /// A row, or a point at which a miss is expected.
+    /// A row, or a point at which a residual is expected.
     struct Check {
         double prediction;
         double remoteness;
         double weight;
-        double expected; ///< the size of the miss, up to a factor
-        double miss = 0;
+        double expected; ///< the size of the residual, up to a factor
+        double residual = 0;
     };
 
 private:
     /// For each output, at points (point, input).
-    std::vector<std::vector<Check>> checks_at(const Fitted& fitted, const Matrix& points,
+    std::vector<std::vector<Check>> checks_at(const OutputsFit& fitted, const Matrix& points,
                                               const Vector& weights, const Vector& expected) const;
 
     /// Where two fits differ by far more than both expect, one of them is that far off.
@@ -41,14 +42,14 @@ private:
     /// Whether the fit finds these points as it would new rows. `at_rows` is sorted, the largest first.
     bool are_like_the_rows(std::span<const Check> checks, const Vector& at_rows) const;
 
-    /// The root mean square of the expected miss, with that in corners which no row has come near.
+    /// The root mean square of the expected residual, with that in corners which no row has come near.
     /// It is 0 if the rows do not look like independent inputs, since the corners may then be empty.
-    double expected_with_corners(const Fitted& fitted) const;
+    double expected_with_corners(const OutputsFit& fitted) const;
 
-    const Prepared& table_;
+    const StandardTable& table_;
     std::size_t first_;
     std::vector<std::vector<Check>> checks_;
-    std::optional<Fitted> checked_; ///< the last fit that was checked
+    std::optional<OutputsFit> checked_; ///< the last fit that was checked
 };
 
 /// At most so many entries, evenly spaced, with the first and the last.

@@ -1,5 +1,5 @@
 // Hands a table's outputs to a method, and completes their records.
-#include "automatic.hpp"
+#include "default_fit.hpp"
 #include "named_method.hpp"
 
 namespace eintrain {
@@ -46,10 +46,10 @@ Model fit(const Points& points, const MatrixView& values, const ModelOptions& op
     const std::size_t outputs = values.extent(1);
     Model model{.inputs = table.inputs, .columns = points.extent(1) + outputs};
     if (options.method == Method::automatic) {
-        const automatic::Prepared prepared(table, options);
-        const std::size_t at_once = outputs > automatic::most_separate_outputs ? outputs : 1;
+        const automatic::StandardTable standard(table, options);
+        const std::size_t at_once = outputs > automatic::thresholds.most_separate_outputs ? outputs : 1;
         add_in_turn(model, outputs, at_once, options.fit, [&](const FitOptions& limits) {
-            automatic::add_outputs(model, prepared, at_once, options, limits);
+            automatic::add_outputs(model, standard, at_once, options, limits);
         });
     } else {
         const detail::NamedMethod method(table, options);

@@ -4,8 +4,6 @@ namespace eintrain::automatic {
 
 using namespace indices;
 
-constexpr std::size_t most_functions = 48;
-
 Vector Coordinate::operator()(const VectorView& arguments) const {
     Vector values;
     if (direction.size() > 0) {
@@ -19,24 +17,21 @@ Vector Coordinate::operator()(const VectorView& arguments) const {
     return values;
 }
 
-Frame::Frame(const Rows& rows) {
+Frame::Frame(const Rows& rows, bool logarithm) {
     centre(i) = sum(n, rows.points(i, n)) / real(rows.size());
-    spread(i) = sqrt(sum(n, pow(rows.points(i, n) - centre(i), 2)) / real(rows.size()) + 1e-12);
+    spread(i) = sqrt(sum(n, pow(rows.points(i, n) - centre(i), 2)) / real(rows.size()) + thresholds.copy);
     for (std::size_t input = 0; input < rows.inputs(); ++input) {
-        Law law = rows.laws[input];
-        if (law.kind() == Law::Kind::normal) { // importance sampling draws the rows from a wider one
-            law = Law::normal(0, std::max(1.0, spread.data()[input]));
-        }
-        coordinates.push_back({law, rows.levels(input, most_functions)});
+        coordinates.push_back({rows.laws[input], rows.levels(input, thresholds.most_levels)});
     }
     const auto [low, high] = std::ranges::minmax(rows.values.values());
     link = low < high ? Warp{low, high} : Warp{low - 1, high + 1};
+    link.bend = logarithm ? link.bend_of_logarithm() : 0;
 }
 
 void Frame::cover(const Rows& rows) {
     for (std::size_t input = 0; input < inputs(); ++input) {
         Coordinate& own = coordinates[input];
-        own.most = own.idle ? 1 : std::max(own.most, rows.levels(input, most_functions));
+        own.most = std::max(own.most, rows.levels(input, thresholds.most_levels));
     }
     const auto [least, most] = std::ranges::minmax(rows.values.values());
     const double low = std::min(least, link.low);
@@ -74,7 +69,9 @@ Vector Frame::log_slopes(const Rows& rows) const {
 Vector Frame::values(const Vector& polynomial, double error) const {
     // A smooth bound, since a kink would cost the train its low ranks.
     const double digits = std::min(std::log10((link(link.high) - link(link.low)) / error), 20.0);
-    const double room = (link.high - link.low) * std::pow(10, 0.7 * std::max(digits - 2.5, 0.0)) * 0.7;
+    const double room =
+        (link.high - link.low) *
+        std::pow(10, thresholds.reach_per_digit * std::max(digits - thresholds.untrusted_digits, 0.0)) * 0.7;
     const auto bounded = [&, low = link.low - room / 4, high = link.high + room / 4](double t) {
         const double value = link.inverse(t);
         const double edge = std::clamp(value, low, high);

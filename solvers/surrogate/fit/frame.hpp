@@ -12,7 +12,6 @@ struct Coordinate {
     std::size_t most = 1;     ///< functions that the rows can tell apart
     double bend = 0;          ///< of an input's warp
     Vector direction;         ///< a ridge is tanh(direction · (x − centre))
-    bool idle = false;        ///< then it keeps its one function
 
     /// From an input's value, or from the sum under a ridge's tanh.
     Vector operator()(const VectorView& arguments) const;
@@ -27,8 +26,8 @@ struct Frame {
 
     Warp link; ///< value = link.inverse(polynomial)
 
-    /// No warp and no ridge. The link maps the values' range onto [−1, 1].
-    explicit Frame(const Rows& rows);
+    /// No warp and no ridge. The link maps the values' range, or that of their logarithms, onto [−1, 1].
+    explicit Frame(const Rows& rows, bool logarithm = false);
 
     std::size_t inputs() const { return centre.size(); }
 

@@ -11,9 +11,9 @@ Vector projections(const Grid& grid, const Vector& direction, const Vector& cent
     Vector before = direction;
     Vector after = direction;
     for (std::size_t input = 0; input < direction.size(); ++input) {
-        (grid.before[input] ? after : before).data()[input] = 0;
+        (grid.before[input] ? after : before)[input] = 0;
     }
-    const double own = std::exchange(after.data()[grid.input], 0);
+    const double own = std::exchange(after[grid.input], 0);
     Vector sums;
     sums(l * e * r) = before(i) * grid.heads(i, l) + own * grid.nodes(e) + after(i) * grid.tails(i, r) -
                       double(direction(i) * centre(i));

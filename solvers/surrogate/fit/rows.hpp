@@ -1,9 +1,12 @@
-// The samples as the default fit sees them.
+// The samples as the default fit sees them, and a train on them.
 #pragma once
 
+#include "thresholds.hpp"
+
 #include <eintrain/dsl/functions.hpp>
-#include <eintrain/formats/dictionary.hpp>
-#include <eintrain/solvers/sweep/problems/local_regression.hpp>
+#include <eintrain/formats/dense.hpp>
+#include <eintrain/formats/evaluate.hpp>
+#include <eintrain/solvers/sweep/problems/loss.hpp>
 
 namespace eintrain::automatic {
 
@@ -15,10 +18,13 @@ struct Rows {
     Matrix points;         ///< (input, row), in the standard variables
     Vector values;
     Vector weights;
-    Vector judging; ///< `judging_weights` of those
+    Vector tempered; ///< `tempered_weights` of those
 
     std::size_t size() const { return values.size(); }
     std::size_t inputs() const { return laws.size(); }
+
+    /// The roots of the tempered weights, once those have a mean of 1.
+    Vector roots() const;
 
     /// The first `count` rows, or all.
     Rows first(std::size_t count) const;
@@ -26,26 +32,40 @@ struct Rows {
     /// How many values an input takes, counted up to `limit`.
     std::size_t levels(std::size_t position, std::size_t limit) const;
 
-    /// The root mean square of a number for each row. This and the next three use the judging weights.
+    /// The root mean square of a number for each row. This and the next three use the tempered weights.
     double rms(const Vector& x) const;
 
-    /// The size of some misses that routes are compared by. It leans on the typical one, since a few rows
+    /// The size of some residuals that routes are compared by. It leans on the typical one, since a few rows
     /// make up most of their squares, and a route that chose its terms on those rows seems to match them.
-    double merit(const Vector& misses) const;
+    double robust_error(const Vector& residuals) const;
 
-    /// The values' standard deviation.
+    /// The values' standard deviation, and the effective number of rows over their number.
     double spread() const;
+    double effective_share() const;
 
-    /// About the share of the rows that count.
-    double evenness() const;
+    /// Whether the values have a logarithm, up to their sign.
+    bool has_one_sign() const;
+};
+
+/// A train on the polynomials that are orthonormal under the rows' laws, which is what every route ends in.
+struct StandardTrain {
+    std::vector<std::size_t> inputs; ///< of each mode
+    TensorTrain train;
+
+    std::vector<Dictionary> dictionaries(const std::vector<Law>& laws) const;
+
+    /// The values at points (input, point).
+    Vector operator()(const std::vector<Law>& laws, const Matrix& points) const {
+        return detail::evaluate_cores(train.cores(), dictionaries(laws), inputs, transposed(points));
+    }
 };
 
 /// The weights with their largest ones cut down until `effective` rows count, and scaled to a sum of 1.
 /// Otherwise a few rows of large importance weight would make every choice alone.
-Vector tempered(const Vector& weights, double effective);
+Vector with_effective_size(const Vector& weights, double effective);
 
 /// The weights that errors are compared with.
-Vector judging_weights(const Vector& weights);
+Vector tempered_weights(const Vector& weights);
 
 /// `weighted_length`, but infinite if that is not a number.
 double weighted_norm(const Vector& weights, const Vector& x);

@@ -3,7 +3,7 @@
 
 #include "rows.hpp"
 
-#include <eintrain/dsl/cholesky.hpp>
+#include <eintrain/solvers/sweep/gauss_newton.hpp>
 
 namespace eintrain::automatic {
 
@@ -13,14 +13,11 @@ struct Uncertainty {
     Vector at_rows; ///< at each of the first rows, if it had not been seen
 };
 
-/// Takes a design (unknown, point) on the run of points from `first` on.
-using RunWork = std::function<void(const Matrix& design, std::size_t first)>;
-
-/// Calls `work` on the runs of a design at points (input, point), each scaled by its root.
-using DesignAt = std::function<void(const Matrix& points, const Vector& roots, const RunWork& work)>;
+/// Visits the runs of a design at points (input, point), each scaled by its root.
+using DesignAt = std::function<void(const Matrix& points, const Vector& roots, const DesignVisitor& visit)>;
 
 struct LeaveOneOut {
-    Vector spare; ///< 1 − leverage: a row's residual over its miss if it had not been seen
+    Vector spare; ///< 1 − leverage: a row's residual over its leave-one-out residual
     Uncertainty uncertainty;
 };
 

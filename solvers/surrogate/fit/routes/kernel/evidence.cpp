@@ -1,12 +1,10 @@
 #include "evidence.hpp"
 
-namespace eintrain::automatic {
+namespace eintrain::automatic::kernel {
 
 using namespace indices;
 
 namespace {
-
-constexpr double largest_input_bend = 3.2;
 
 double value_of(const Hyperparameters& parameters, Role role) {
     const auto found = std::ranges::find(parameters.all, role, &Hyperparameter::role);
@@ -19,16 +17,15 @@ Frame framed(Frame frame, const Hyperparameters& parameters) {
     const double logarithm = one_sign ? frame.link.bend_of_logarithm() : 0;
     for (const Hyperparameter& own : parameters.all) {
         if (own.role == Role::link_bend) {
-            frame.link.bend =
-                std::clamp(own.value, std::min(-3.0, logarithm - 0.5), std::max(3.0, logarithm + 0.5));
+            frame.link.bend = std::clamp(own.value, std::min(-thresholds.most_link_bend, logarithm - 0.5),
+                                         std::max(thresholds.most_link_bend, logarithm + 0.5));
         } else if (own.role == Role::link_power) {
-            frame.link.power = std::clamp(own.value, -4.0, 4.0);
+            frame.link.power = std::clamp(own.value, -thresholds.most_link_power, thresholds.most_link_power);
         } else if (own.role == Role::bend) {
             frame.coordinates[own.coordinate].bend =
-                largest_input_bend * std::tanh(own.value / largest_input_bend);
+                thresholds.most_input_bend * std::tanh(own.value / thresholds.most_input_bend);
         } else if (own.role == Role::direction) {
-            frame.coordinates[own.coordinate].direction.data()[own.index] =
-                own.value / frame.spread.data()[own.index];
+            frame.coordinates[own.coordinate].direction[own.index] = own.value / frame.spread[own.index];
         }
     }
     return frame;
@@ -60,12 +57,13 @@ void for_its_coordinates(const Hyperparameter& own, std::size_t inputs, const au
 Vector profile_of(const Hyperparameter& own, std::size_t size, bool joint) {
     Vector profile({size});
     for (std::size_t degree = 1; degree < size; ++degree) {
-        profile.data()[degree] = own.profile(degree, joint);
+        profile[degree] = own.profile(degree, joint);
     }
     return profile;
 }
 
-/// The resolution is raised until the sizes fit a budget.
+/// Each dictionary may grow by a third and two functions, and then keeps those of more variance than the
+/// resolution.
 std::vector<std::size_t> resolved_sizes(const Hyperparameters& parameters, const Frame& frame,
                                         std::vector<std::size_t> sizes, double resolution) {
     for (std::size_t own = 0; own < sizes.size(); ++own) {
@@ -73,22 +71,99 @@ std::vector<std::size_t> resolved_sizes(const Hyperparameters& parameters, const
     }
     const auto modes = spectra(parameters, sizes, frame.inputs());
     double all = 1;
-    for (const auto& mode : modes) {
-        all *= sum(e, mode.joint(e));
-    }
-    for (const std::size_t budget = 160 + 3 * sizes.size();; resolution = 4 * resolution + 1e-30) {
-        for (std::size_t own = 0; own < sizes.size(); ++own) {
-            const auto& [functions, joint, alone] = modes[own];
-            const double others = all / sum(e, joint(e));
-            std::size_t& size = sizes[own];
-            while (size > 1 && !(joint.data()[size - 1] * others + alone.data()[size - 1] > resolution)) {
-                --size;
-            }
-        }
-        if (std::reduce(sizes.begin(), sizes.end()) <= budget || !std::isfinite(resolution)) {
-            return sizes;
+    std::ranges::for_each(modes, [&](const auto& mode) { all *= sum(e, mode.joint(e)); });
+    for (std::size_t own = 0; own < sizes.size(); ++own) {
+        const auto& [functions, joint, alone] = modes[own];
+        const double others = all / sum(e, joint(e));
+        while (sizes[own] > 1 && !(joint[sizes[own] - 1] * others + alone[sizes[own] - 1] > resolution)) {
+            --sizes[own];
         }
     }
+    return sizes;
+}
+
+/// The cost's derivative in one hyperparameter, without the prior, and how far that shifts K α at the rows.
+struct Derivative {
+    double cost;
+    Vector shift;
+};
+
+Derivative in_variances(const Hyperparameter& own, const Evidence& state,
+                        const KernelFit::Derivatives& derivatives) {
+    Derivative total{0, Vector(state.targets.shape())};
+    for_its_coordinates(
+        own, own.role == Role::constant ? 1 : state.frame.inputs(), [&](std::size_t coordinate) {
+            const auto& changes = derivatives.modes[coordinate];
+            const Vector joint = profile_of(own, changes.joint.size(), true);
+            Vector alone = profile_of(own, changes.joint.size(), false);
+            alone[0] = own.role == Role::constant ? 1 : 0;
+            total.cost += joint(e) * changes.joint(e) + alone(e) * changes.alone(e);
+            total.shift(n) += joint(e) * changes.joint_shift(e, n) + alone(e) * changes.alone_shift(e, n);
+        });
+    return total;
+}
+
+Derivative in_noise(const Hyperparameter& own, Vector noise, const Rows& rows, const Evidence& state,
+                    const KernelFit::Derivatives& derivatives) {
+    if (own.role == Role::weighting) {
+        noise(n) = -noise(n) * log_weights(rows)(n);
+    }
+    Derivative found{derivatives.noise(n) * noise(n) / state.fit.kernel().noise(n)};
+    found.shift(n) = noise(n) * state.fit.duals()(n);
+    return found;
+}
+
+/// These change the mean, which carries twice the information of a change of the variances, for its size.
+Derivative in_frame(const Hyperparameter& own, const Rows& rows, const Evidence& state,
+                    const KernelFit::Derivatives& derivatives) {
+    const Frame& frame = state.frame;
+    const auto nudged = [&](double by) {
+        Hyperparameters alone;
+        alone.all = {own};
+        alone.all[0].value += by;
+        return framed(frame, alone);
+    };
+    Derivative found{};
+    Vector change;
+    if (own.role == Role::link_bend || own.role == Role::link_power) {
+        const Frame above = nudged(thresholds.nudge / 2);
+        const Frame below = nudged(-thresholds.nudge / 2);
+        change(n) = (above.targets(rows)(n) - below.targets(rows)(n)) / thresholds.nudge;
+        const double of_slopes =
+            sum(n, above.log_slopes(rows)(n) - below.log_slopes(rows)(n)) / thresholds.nudge;
+        found.cost = state.fit.duals()(n) * change(n) / state.fit.scale() -
+                     of_slopes * state.fit.freedom() / real(rows.size());
+        found.shift(n) = -std::numbers::sqrt2 * change(n);
+        return found;
+    }
+    const Vector& position = state.positions[own.coordinate];
+    if (own.role == Role::direction) {
+        change(n) = (1 - position(n) * position(n)) *
+                    (rows.points(at(own.index), n) - frame.centre[own.index]) / frame.spread[own.index];
+    } else {
+        change(n) = (nudged(thresholds.nudge).coordinate(own.coordinate, rows.points)(n) - position(n)) /
+                    thresholds.nudge;
+    }
+    found.cost = derivatives.modes[own.coordinate].position(n) * change(n);
+    found.shift(n) = std::numbers::sqrt2 * derivatives.modes[own.coordinate].slope(n) * change(n);
+    return found;
+}
+
+/// The gradients (input, row) of the fitted function.
+Matrix input_gradients(const Rows& rows, const Evidence& state, const KernelFit::Derivatives& derivatives) {
+    Matrix gradients(rows.points.shape());
+    for (std::size_t own = 0; own < state.positions.size(); ++own) {
+        const Vector& slope = derivatives.modes[own].slope;
+        const Vector& position = state.positions[own];
+        if (const Coordinate& coordinate = state.frame.coordinates[own]; own < rows.inputs()) {
+            gradients(at(own), n) +=
+                slope(n) * exp(map([&](double x) { return Warp{.bend = coordinate.bend}.log_slope(x); },
+                                   rows.points(at(own), n)));
+        } else {
+            gradients(i, n) += coordinate.direction(i) * slope(n) * (1 - position(n) * position(n));
+        }
+    }
+    return gradients;
 }
 
 } // namespace
@@ -103,8 +178,8 @@ std::vector<ProductKernel::Mode> spectra(const Hyperparameters& parameters,
         if (own.role < Role::constant) {
             for_its_coordinates(own, inputs, [&](std::size_t coordinate) {
                 for (std::size_t degree = 1; degree < sizes[coordinate]; ++degree) {
-                    modes[coordinate].joint.data()[degree] += own.value * own.profile(degree, true);
-                    modes[coordinate].alone.data()[degree] += own.value * own.profile(degree, false);
+                    modes[coordinate].joint[degree] += own.value * own.profile(degree, true);
+                    modes[coordinate].alone[degree] += own.value * own.profile(degree, false);
                 }
             });
         }
@@ -112,9 +187,9 @@ std::vector<ProductKernel::Mode> spectra(const Hyperparameters& parameters,
     for (auto& mode : modes) {
         mode.joint(e) = exp(mode.joint(e));
         mode.alone(e) = exp(mode.alone(e));
-        mode.alone.data()[0] = 0;
+        mode.alone[0] = 0;
     }
-    modes[0].alone.data()[0] = std::exp(value_of(parameters, Role::constant));
+    modes[0].alone[0] = std::exp(value_of(parameters, Role::constant));
     return modes;
 }
 
@@ -134,8 +209,8 @@ std::optional<Evidence> evidence_of(const Rows& rows, const Frame& start, const 
         alone(n) += mode.alone(e) * mode.functions(e, n) * mode.functions(e, n);
     }
     // Rounding errors in the kernel act as noise too.
-    const double rounding = 4e-16 * std::sqrt(real(rows.size()));
-    kernel.noise(n) = row_noise(rows, parameters)(n) + rounding * (diagonal(n) + alone(n));
+    const double floor = 0.4 * rounding * std::sqrt(real(rows.size()));
+    kernel.noise(n) = row_noise(rows, parameters)(n) + floor * (diagonal(n) + alone(n));
     Vector targets = frame.targets(rows);
     KernelFit fit(std::move(kernel), targets);
     const double log_slopes = sum(n, frame.log_slopes(rows)(n));
@@ -153,121 +228,47 @@ std::vector<std::size_t> Evidence::sizes() const {
 }
 
 Newton linearise(const Rows& rows, const Evidence& state, const Hyperparameters& parameters) {
-    const Frame& frame = state.frame;
-    const auto& modes = state.fit.kernel().modes;
-    const Vector& duals = state.fit.duals();
     const std::vector<std::size_t> sizes = state.sizes();
     std::vector<Matrix> slopes;
-    for (std::size_t own = 0; own < modes.size(); ++own) {
-        slopes.push_back(frame.coordinates[own].dictionary(sizes[own]).derivatives(state.positions[own]));
+    for (std::size_t own = 0; own < sizes.size(); ++own) {
+        slopes.push_back(
+            state.frame.coordinates[own].dictionary(sizes[own]).derivatives(state.positions[own]));
     }
     const KernelFit::Derivatives derivatives = state.fit.derivatives(slopes);
-    Newton newton{.precision = derivatives.precision};
-    for (std::size_t place = 0; place < parameters.all.size(); ++place) {
-        const Hyperparameter& own = parameters.all[place];
+    Newton newton{.precision = derivatives.precision, .gradients = input_gradients(rows, state, derivatives)};
+    std::size_t shaping = 0;
+    for (std::size_t place = 0; const Hyperparameter& own : parameters.all) {
         const std::size_t degree = own.role == Role::single ? own.index : (own.role == Role::parity ? 2 : 1);
         if (own.coordinate == all_inputs || sizes[own.coordinate] > degree) {
             newton.free.push_back(place);
+            shaping += own.role >= Role::link_bend ? 1 : 0;
         }
+        ++place;
     }
     newton.gradient = newton.prior = Vector({newton.free.size()});
-    newton.pulls = Matrix({newton.free.size(), rows.size()});
-    const Vector noise = row_noise(rows, parameters);
-
-    for (std::size_t place = 0; place < newton.free.size(); ++place) {
+    newton.shifts = Matrix({newton.free.size(), rows.size()});
+    newton.effects = Matrix({shaping, rows.size()});
+    for (std::size_t place = 0, effect = 0; place < newton.free.size(); ++place) {
         const Hyperparameter& own = parameters.all[newton.free[place]];
-        const auto pull = newton.pulls(at(place), n);
-        double& gradient = newton.gradient.data()[place];
-        const auto change_variances = [&](std::size_t coordinate, const Vector& joint, const Vector& alone) {
-            const auto& changes = derivatives.modes[coordinate];
-            gradient += joint(e) * changes.joint(e) + alone(e) * changes.alone(e);
-            pull += joint(e) * changes.joint_pull(e, n) + alone(e) * changes.alone_pull(e, n);
-        };
-        // A change of the mean carries twice the information of one of the variances, for its size.
-        const auto change_targets = [&](const Vector& change, double of_log_slopes) {
-            gradient = duals(n) * change(n) / state.fit.scale() -
-                       of_log_slopes * state.fit.freedom() / real(rows.size());
-            pull = -std::numbers::sqrt2 * change(n);
-        };
-        const auto move_rows = [&](const Vector& change) {
-            gradient = derivatives.modes[own.coordinate].position(n) * change(n);
-            pull = std::numbers::sqrt2 * derivatives.modes[own.coordinate].slope(n) * change(n);
-        };
-        constexpr double nudge = 1e-4;
-        const auto nudged = [&](double by) {
-            Hyperparameters alone;
-            alone.all = {own};
-            alone.all[0].value += by;
-            return framed(frame, alone);
-        };
-        const auto standardised = [&](std::size_t input) {
-            return (rows.points(at(input), n) - frame.centre.data()[input]) / frame.spread.data()[input];
-        };
-        Vector change;
-        if (own.role < Role::constant) {
-            for_its_coordinates(own, frame.inputs(), [&](std::size_t coordinate) {
-                change_variances(coordinate, profile_of(own, sizes[coordinate], true),
-                                 profile_of(own, sizes[coordinate], false));
-            });
-        } else if (own.role == Role::constant) {
-            change = Vector({sizes[0]});
-            change.data()[0] = 1;
-            change_variances(0, Vector({sizes[0]}), change);
-        } else if (own.role == Role::noise || own.role == Role::weighting) {
-            change = noise;
-            if (own.role == Role::weighting) {
-                change(n) = -noise(n) * log_weights(rows)(n);
-            }
-            gradient = derivatives.noise(n) * change(n) / state.fit.kernel().noise(n);
-            pull = change(n) * duals(n);
-        } else if (own.role == Role::direction) {
-            const Vector& position = state.positions[own.coordinate];
-            change(n) = (1 - position(n) * position(n)) * standardised(own.index);
-            move_rows(change);
-        } else if (own.role == Role::bend) {
-            change(n) = (nudged(nudge).coordinate(own.coordinate, rows.points)(n) -
-                         state.positions[own.coordinate](n)) /
-                        nudge;
-            move_rows(change);
-        } else {
-            const Frame above = nudged(nudge);
-            const Frame below = nudged(-nudge);
-            change(n) = (above.targets(rows)(n) - below.targets(rows)(n)) / (2 * nudge);
-            change_targets(change,
-                           sum(n, above.log_slopes(rows)(n) - below.log_slopes(rows)(n)) / (2 * nudge));
-        }
-        gradient += (own.value - own.mean) / own.variance;
-        newton.prior.data()[place] = 1 / own.variance;
-    }
-    const auto shaping = std::ranges::count_if(
-        newton.free, [&](std::size_t place) { return parameters.all[place].role >= Role::link_bend; });
-    newton.effects = Matrix({static_cast<std::size_t>(shaping), rows.size()});
-    for (std::size_t place = 0, row = 0; place < newton.free.size(); ++place) {
-        if (const Hyperparameter& own = parameters.all[newton.free[place]]; own.role >= Role::link_bend) {
-            newton.effects(at(row++), n) = std::sqrt(own.variance / 2) * newton.pulls(at(place), n);
+        const auto [cost, shift] = own.role <= Role::constant ? in_variances(own, state, derivatives)
+                                   : own.role <= Role::weighting
+                                       ? in_noise(own, row_noise(rows, parameters), rows, state, derivatives)
+                                       : in_frame(own, rows, state, derivatives);
+        newton.gradient[place] = cost + (own.value - own.mean) / own.variance;
+        newton.prior[place] = 1 / own.variance;
+        newton.shifts(at(place), n) = shift(n);
+        if (own.role >= Role::link_bend) {
+            newton.effects(at(effect++), n) = std::sqrt(own.variance / 2) * shift(n);
         }
     }
     // The kernel's scale follows, so what a parameter does to that costs nothing.
     Vector along;
-    along(a) = newton.pulls(a, n) * duals(n) / (real(rows.size()) * state.fit.scale());
-    newton.pulls(a, n) =
-        (newton.pulls(a, n) - along(a) * state.targets(n)) / std::sqrt(2 * state.fit.scale());
-    const Matrix whitened = state.fit.factor().whiten_rows(newton.pulls);
+    along(a) = newton.shifts(a, n) * state.fit.duals()(n) / (real(rows.size()) * state.fit.scale());
+    newton.shifts(a, n) =
+        (newton.shifts(a, n) - along(a) * state.targets(n)) / std::sqrt(2 * state.fit.scale());
+    const Matrix whitened = state.fit.factor().whiten_rows(newton.shifts);
     newton.information(a, b) = whitened(a, n) * whitened(b, n);
-
-    newton.gradients = Matrix(rows.points.shape());
-    for (std::size_t own = 0; own < modes.size(); ++own) {
-        const Vector& slope = derivatives.modes[own].slope;
-        const Vector& position = state.positions[own];
-        if (const Coordinate& coordinate = frame.coordinates[own]; own < frame.inputs()) {
-            newton.gradients(at(own), n) +=
-                slope(n) * exp(map([&](double x) { return Warp{.bend = coordinate.bend}.log_slope(x); },
-                                   rows.points(at(own), n)));
-        } else {
-            newton.gradients(i, n) += coordinate.direction(i) * slope(n) * (1 - position(n) * position(n));
-        }
-    }
     return newton;
 }
 
-} // namespace eintrain::automatic
+} // namespace eintrain::automatic::kernel

@@ -5,7 +5,7 @@
 #include "hyperparameters.hpp"
 #include "product_kernel.hpp"
 
-namespace eintrain::automatic {
+namespace eintrain::automatic::kernel {
 
 /// A kernel fit at some hyperparameters.
 struct Evidence {
@@ -25,7 +25,7 @@ struct Newton {
     Vector gradient;
     Matrix information;
     Vector prior;     ///< precisions
-    Matrix pulls;     ///< (parameter, row): information = pulls K⁻¹ pullsᵀ
+    Matrix shifts;    ///< (parameter, row): information = shifts K⁻¹ shiftsᵀ
     Vector precision; ///< the diagonal of K⁻¹
     Matrix gradients; ///< (input, row) of the fitted function
     Matrix effects;   ///< see `KernelFit::integrate_out`
@@ -42,4 +42,4 @@ std::optional<Evidence> evidence_of(const Rows& rows, const Frame& start, const 
 
 Newton linearise(const Rows& rows, const Evidence& state, const Hyperparameters& parameters);
 
-} // namespace eintrain::automatic
+} // namespace eintrain::automatic::kernel

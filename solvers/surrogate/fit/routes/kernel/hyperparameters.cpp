@@ -1,6 +1,6 @@
 #include "hyperparameters.hpp"
 
-namespace eintrain::automatic {
+namespace eintrain::automatic::kernel {
 
 double Hyperparameter::profile(std::size_t degree, bool joint) const {
     switch (role) {
@@ -15,7 +15,7 @@ double Hyperparameter::profile(std::size_t degree, bool joint) const {
     case Role::scale:
         return real(degree);
     case Role::parity:
-        return degree % 2 == 0 ? 0.5 : -0.5;
+        return (degree % 2 == 0 ? 1.0 : -1.0) / 2;
     case Role::single:
         return degree == index ? 1 : 0;
     case Role::interaction:
@@ -29,14 +29,13 @@ double Hyperparameter::profile(std::size_t degree, bool joint) const {
 
 double Hyperparameter::stride() const {
     if (role == Role::decay || role == Role::factorial || role == Role::scale) {
-        return 2;
+        return thresholds.variance_stride / 2; // these act through the degree
     }
-    return role <= Role::noise ? 4 : 1;
+    return role <= Role::noise ? thresholds.variance_stride : 1;
 }
 
-void Hyperparameters::add(Role role, double mean, double deviation, std::size_t coordinate,
-                          std::size_t index) {
-    all.push_back({role, coordinate, index, mean, mean, deviation * deviation});
+void Hyperparameters::add(Role role, Prior prior, std::size_t coordinate, std::size_t index) {
+    all.push_back({role, coordinate, index, prior.mean, prior.mean, prior.deviation * prior.deviation});
 }
 
 void Hyperparameters::start_family(double deviation) {
@@ -63,26 +62,26 @@ double Hyperparameters::cost() const {
 
 void Hyperparameters::update_priors(const std::vector<std::size_t>& members, const Vector& uncertainty) {
     // MacKay's update for the width of a Student prior, with the expected width as one more observation.
-    const double freedom = 3;
+    const double freedom = thresholds.student_freedom;
     std::vector<double> squares(families_.size());
-    std::vector<double> determined(families_.size(), 1.0);
+    std::vector<double> determined(families_.size());
     for (std::size_t place = 0; place < members.size(); ++place) {
         if (const Hyperparameter& own = all[members[place]]; own.family) {
             squares[*own.family] += own.value * own.value * families_[*own.family].variance / own.variance;
-            determined[*own.family] += std::max(0.0, 1 - uncertainty.data()[place] / own.variance);
+            determined[*own.family] += std::max(0.0, 1 - uncertainty[place] / own.variance);
         }
     }
     for (std::size_t family = 0; family < families_.size(); ++family) {
         families_[family].variance =
-            (squares[family] + 0.5 * families_[family].expected) / (determined[family] - 1 + 0.5);
+            (squares[family] + families_[family].expected / 2) / (determined[family] + 0.5);
     }
     for (std::size_t place = 0; place < members.size(); ++place) {
         if (Hyperparameter& own = all[members[place]]; own.family) {
-            own.variance = (freedom * families_[*own.family].variance + own.value * own.value +
-                            uncertainty.data()[place]) /
-                           (freedom + 1);
+            own.variance =
+                (freedom * families_[*own.family].variance + own.value * own.value + uncertainty[place]) /
+                (freedom + 1);
         }
     }
 }
 
-} // namespace eintrain::automatic
+} // namespace eintrain::automatic::kernel

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "../../rows.hpp"
+#include "thresholds.hpp"
 
-namespace eintrain::automatic {
+namespace eintrain::automatic::kernel {
 
 /// What a hyperparameter changes.
 enum class Role : unsigned char {
@@ -52,8 +53,7 @@ public:
     std::vector<Hyperparameter> all;
 
     /// One with a normal prior, at its mean.
-    void add(Role role, double mean, double deviation, std::size_t coordinate = all_inputs,
-             std::size_t index = 0);
+    void add(Role role, Prior prior, std::size_t coordinate = all_inputs, std::size_t index = 0);
 
     /// Starts a family whose width is expected to be about `deviation`. `join` adds to the latest one.
     void start_family(double deviation);
@@ -76,4 +76,4 @@ private:
     std::vector<Family> families_;
 };
 
-} // namespace eintrain::automatic
+} // namespace eintrain::automatic::kernel

@@ -1,6 +1,6 @@
 #include "product_kernel.hpp"
 
-namespace eintrain::automatic {
+namespace eintrain::automatic::kernel {
 
 using namespace indices;
 
@@ -28,7 +28,7 @@ KernelFit::KernelFit(ProductKernel kernel, const Vector& targets)
     : kernel_(std::move(kernel)), factor_(assemble(), kernel_.noise) {
     if (factor_.definite()) {
         duals_ = factor_.solve(targets);
-        misfit_ = std::max(double(duals_(n) * targets(n)), 1e-200);
+        misfit_ = std::max(double(duals_(n) * targets(n)), tiny);
         integrate_out(Matrix({0, targets.size()}));
     }
 }
@@ -43,7 +43,7 @@ void KernelFit::integrate_out(const Matrix& effects) {
         const Matrix whitened = factor_.whiten_rows(effects);
         Matrix information;
         information(a, b) = whitened(a, n) * whitened(b, n);
-        information(a, a) = (1 + 1e-12) * information(a, a);
+        information(a, a) = (1 + thresholds.jitter) * information(a, a);
         const double count = real(effects.extent(0));
         for (int round = 0; round < 3; ++round) {
             if (round > 0) {
@@ -110,7 +110,7 @@ Vector KernelFit::variances(const std::vector<Matrix>& functions, double noise) 
         own(p) += alone(e) * functions[mode](e, p) * functions[mode](e, p);
     }
     cross = factor_.whiten_rows(std::move(cross));
-    own(p) = scale_ * (abs(own(p) - cross(p, n) * cross(p, n)) + noise + 1e-15 * own(p));
+    own(p) = scale_ * (abs(own(p) - cross(p, n) * cross(p, n)) + noise + rounding * own(p));
     return own;
 }
 
@@ -119,25 +119,25 @@ KernelFit::Derivatives KernelFit::derivatives(const std::vector<Matrix>& slopes)
     const std::vector<Matrix> scaled = times_joint(kernel_);
     Derivatives result;
 
-    // d cost = ½ tr(tension dK)
-    Matrix tension = factor_.inverse();
-    result.precision(n) = tension(n, n);
+    // d cost = ½ tr(sensitivity dK)
+    Matrix sensitivity = factor_.inverse();
+    result.precision(n) = sensitivity(n, n);
     if (effects_precision_) {
         Matrix taken;
-        taken(n, a) = effects_(a, m) * tension(m, n);
+        taken(n, a) = effects_(a, m) * sensitivity(m, n);
         taken = effects_precision_->whiten_rows(std::move(taken));
-        tension(n, m) -= taken(n, a) * taken(m, a);
+        sensitivity(n, m) -= taken(n, a) * taken(m, a);
     }
-    tension(n, m) -= (1 / scale_) * duals_(n) * duals_(m);
-    result.noise(n) = 0.5 * tension(n, n) * kernel_.noise(n);
+    sensitivity(n, m) -= (1 / scale_) * duals_(n) * duals_(m);
+    result.noise(n) = sensitivity(n, n) * kernel_.noise(n) / 2;
 
     // With a mode's own factor divided out, the rest of the product meets its functions.
-    std::vector<Matrix> pulled(scaled.size());
-    std::vector<Matrix> strained(scaled.size());
-    std::vector<Matrix> strained_alone(scaled.size());
+    std::vector<Matrix> fitted(scaled.size());
+    std::vector<Matrix> weighed(scaled.size());
+    std::vector<Matrix> weighed_alone(scaled.size());
     std::vector<Matrix> times_duals(scaled.size());
     for (std::size_t own = 0; own < scaled.size(); ++own) {
-        pulled[own] = strained[own] = strained_alone[own] = Matrix(scaled[own].shape());
+        fitted[own] = weighed[own] = weighed_alone[own] = Matrix(scaled[own].shape());
         times_duals[own](e, n) = kernel_.modes[own].functions(e, n) * duals_(n);
     }
     in_slabs(order, [&](std::size_t first, std::size_t end) {
@@ -149,11 +149,11 @@ KernelFit::Derivatives KernelFit::derivatives(const std::vector<Matrix>& slopes)
             if (functions.extent(0) > 1) {
                 factor(n, m) = scaled[own](e, rows) * functions(e, m);
                 rest(n, m) = product_(rows, m) / factor(n, m);
-                pulled[own](e, rows) = rest(n, m) * times_duals[own](e, m);
-                factor(n, m) = rest(n, m) * tension(rows, m);
-                strained[own](e, rows) = factor(n, m) * functions(e, m);
+                fitted[own](e, rows) = rest(n, m) * times_duals[own](e, m);
+                factor(n, m) = rest(n, m) * sensitivity(rows, m);
+                weighed[own](e, rows) = factor(n, m) * functions(e, m);
             }
-            strained_alone[own](e, rows) = tension(rows, m) * functions(e, m);
+            weighed_alone[own](e, rows) = sensitivity(rows, m) * functions(e, m);
         }
     });
     for (std::size_t own = 0; own < scaled.size(); ++own) {
@@ -161,15 +161,15 @@ KernelFit::Derivatives KernelFit::derivatives(const std::vector<Matrix>& slopes)
         Vector effects;
         effects(e) = alone(e) * functions(e, n) * duals_(n);
         Changes& changes = result.modes.emplace_back();
-        changes.joint(e) = 0.5 * scaled[own](e, n) * strained[own](e, n);
-        changes.alone(e) = 0.5 * alone(e) * functions(e, n) * strained_alone[own](e, n);
-        changes.joint_pull(e, n) = scaled[own](e, n) * pulled[own](e, n);
-        changes.alone_pull(e, n) = functions(e, n) * effects(e);
+        changes.joint(e) = scaled[own](e, n) * weighed[own](e, n) / 2;
+        changes.alone(e) = alone(e) * functions(e, n) * weighed_alone[own](e, n) / 2;
+        changes.joint_shift(e, n) = scaled[own](e, n) * fitted[own](e, n);
+        changes.alone_shift(e, n) = functions(e, n) * effects(e);
         changes.position(n) =
-            slopes[own](e, n) * (joint(e) * strained[own](e, n) + alone(e) * strained_alone[own](e, n));
-        changes.slope(n) = slopes[own](e, n) * (joint(e) * pulled[own](e, n) + effects(e));
+            slopes[own](e, n) * (joint(e) * weighed[own](e, n) + alone(e) * weighed_alone[own](e, n));
+        changes.slope(n) = slopes[own](e, n) * (joint(e) * fitted[own](e, n) + effects(e));
     }
     return result;
 }
 
-} // namespace eintrain::automatic
+} // namespace eintrain::automatic::kernel

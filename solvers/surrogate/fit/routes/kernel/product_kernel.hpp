@@ -2,10 +2,11 @@
 #pragma once
 
 #include "../../rows.hpp"
+#include "thresholds.hpp"
 
 #include <eintrain/dsl/cholesky.hpp>
 
-namespace eintrain::automatic {
+namespace eintrain::automatic::kernel {
 
 /// K = Π Σ joint(e) φ(e) φ(e) + Σ Σ alone(e) φ(e) φ(e) + diag(noise), over the coordinates and their
 /// functions. `joint` is ω⁻², and 1 for the constant. `alone` adds to a coordinate's own effect.
@@ -45,8 +46,8 @@ public:
     struct Changes {
         Vector joint;
         Vector alone;
-        Matrix joint_pull; ///< (function, row)
-        Matrix alone_pull;
+        Matrix joint_shift; ///< (function, row)
+        Matrix alone_shift;
 
         /// For the coordinate at each row: the cost's derivative, and that of the fitted function.
         Vector position;
@@ -75,4 +76,4 @@ private:
     double cost_ = std::numeric_limits<double>::infinity();
 };
 
-} // namespace eintrain::automatic
+} // namespace eintrain::automatic::kernel

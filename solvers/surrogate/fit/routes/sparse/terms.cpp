@@ -1,13 +1,12 @@
 #include "terms.hpp"
 
-namespace eintrain::automatic {
+namespace eintrain::automatic::sparse {
 
 using namespace indices;
 
 namespace {
 
-constexpr double imagined_terms = 4; // the weight of the prior in `Prices`
-
+/// Rows whose design stays in cache.
 std::size_t run_length(std::size_t terms) {
     return 48 * std::clamp<std::size_t>(20000 / terms, 1, 32);
 }
@@ -43,10 +42,10 @@ std::vector<Term> total_degree(const Frame& frame, std::size_t degree, std::size
     return terms;
 }
 
-Prices::Prices(const std::vector<Term>& active, std::size_t coordinates)
+Penalties::Penalties(const std::vector<Term>& active, std::size_t coordinates)
     : active_(active.begin(), active.end()) {
     for (const std::size_t size : sizes_for(active, coordinates)) {
-        counts_.emplace_back(size, 0.0).front() = real(active.size()) + imagined_terms;
+        counts_.emplace_back(size, 0.0).front() = real(active.size()) + thresholds.imagined_terms;
     }
     for (const Term& term : active) {
         for (const auto [coordinate, degree] : term) {
@@ -54,36 +53,30 @@ Prices::Prices(const std::vector<Term>& active, std::size_t coordinates)
             counts_[coordinate][0] -= 1;
         }
     }
-    const double all = real(active.size()) + imagined_terms;
+    const double all = real(active.size()) + thresholds.imagined_terms;
     of_constant_ = -std::log(all);
     for (const auto& counts : counts_) {
         of_constant_ -= std::log(counts[0] / all);
     }
 }
 
-double Prices::of(Factor factor, double own_count) const {
+double Penalties::of(Factor factor, double own_count) const {
     const std::vector<double>& counts = counts_[factor.coordinate];
     const auto count = [&](std::size_t degree) {
         return degree > 0 && degree < counts.size() ? counts[degree] : 0;
     };
-    const double prior = imagined_terms * 1.2 / real(counts_.size()) / std::pow(factor.degree, 2.5) +
-                         0.1 * (count(factor.degree - 1) + count(std::max(factor.degree, 2U) - 2));
+    const double prior =
+        thresholds.imagined_terms * thresholds.factors_per_term / real(counts_.size()) /
+            std::pow(factor.degree, thresholds.degree_decay) +
+        thresholds.neighbour_share * (count(factor.degree - 1) + count(std::max(factor.degree, 2U) - 2));
     return std::log((counts[0] + own_count) / (count(factor.degree) - own_count + prior));
 }
 
-double Prices::operator()(const Term& term) const {
+double Penalties::operator()(const Term& term) const {
     const double own_count = real(active_.count(term));
-    double price = of_constant_;
-    bool closed = true;
-    for (std::size_t place = 0; place < term.size(); ++place) {
-        price += of(term[place], own_count);
-        Term lower = term;
-        if (--lower[place].degree == 0) {
-            lower.erase(lower.begin() + static_cast<std::ptrdiff_t>(place));
-        }
-        closed = closed && active_.contains(lower);
-    }
-    return 1 + std::log1p(std::exp(closed ? std::min(price, 2.5) : price));
+    double penalty = of_constant_;
+    std::ranges::for_each(term, [&](Factor factor) { penalty += of(factor, own_count); });
+    return 1 + std::log1p(std::exp(penalty));
 }
 
 Columns::Columns(const Frame& frame, const Matrix& points, Vector roots)
@@ -114,7 +107,7 @@ void Columns::fill(const std::vector<Term>& terms, std::size_t first, std::size_
     }
 }
 
-void Columns::in_runs(const std::vector<Term>& terms, const RunWork& work) const {
+void Columns::in_runs(const std::vector<Term>& terms, const DesignVisitor& work) const {
     Matrix design;
     for (std::size_t first = 0, length = run_length(terms.size()); first < roots_.size(); first += length) {
         fill(terms, first, std::min(length, roots_.size() - first), design);
@@ -122,21 +115,12 @@ void Columns::in_runs(const std::vector<Term>& terms, const RunWork& work) const
     }
 }
 
-std::vector<Term> Columns::promising(const std::vector<Term>& stems, const std::vector<Term>& active,
-                                     std::size_t least_degree, const Vector& residual,
-                                     std::size_t count) const {
-    std::vector<Term> factors;
-    const std::vector<std::size_t> sizes = sizes_for(active, coordinates_.size());
-    for (std::uint32_t own = 0; own < sizes.size(); ++own) {
-        for (std::uint32_t degree = 1;
-             degree < std::min(std::max(sizes[own] + 2, least_degree + 1), coordinates_[own].most);
-             ++degree) {
-            factors.push_back({{own, degree}});
-        }
-    }
+Tensor<float, 2> Columns::log_likelihood_gains(const std::vector<Term>& stems,
+                                               const std::vector<Term>& factors,
+                                               const Vector& residual) const {
     // Single precision is enough to shortlist, and the first rows are enough for the norms.
     const std::size_t rows = roots_.size();
-    const double unit = norm(residual) + 1e-300;
+    const double unit = norm(residual) + tiny;
     Tensor<float, 2> matches({stems.size(), factors.size()});
     Tensor<float, 2> norms;
     Tensor<float, 2> left;
@@ -157,46 +141,57 @@ std::vector<Term> Columns::promising(const std::vector<Term>& stems, const std::
             norms(s, f) = left(s, n) * right(f, n);
         }
     }
-    const Prices prices(active, coordinates_.size());
-    std::vector<double> factor_prices(factors.size());
-    std::ranges::transform(factors, factor_prices.begin(),
-                           [&](const Term& term) { return prices.of(term[0]); });
-    std::vector<std::pair<float, std::size_t>> ranking;
-    const auto keep_best = [&] {
-        const auto end = ranking.begin() + static_cast<std::ptrdiff_t>(std::min(ranking.size(), 4 * count));
-        std::ranges::nth_element(ranking, end, std::greater{});
-        ranking.erase(end, ranking.end());
-        return ranking.size() < 4 * count ? -1e30F : std::ranges::min(ranking).first;
-    };
-    float bar = -1e30F;
-    for (std::size_t stem = 0; stem < stems.size(); ++stem) {
-        double price = prices.of_constant();
-        std::ranges::for_each(stems[stem], [&](Factor factor) { price += prices.of(factor); });
-        for (std::size_t place = stem * factors.size(), factor = 0; factor < factors.size();
-             ++factor, ++place) {
-            const double share = matches.data()[place] * matches.data()[place] / norms.data()[place];
-            const auto merit = static_cast<float>(real(rows) / 2 * share -
-                                                  0.4 * std::max(price + factor_prices[factor], 0.0));
-            if (merit > bar &&
-                std::ranges::count(stems[stem], factors[factor][0].coordinate, &Factor::coordinate) == 0) {
-                ranking.emplace_back(merit, place);
-            }
-        }
-        bar = ranking.size() > 16 * count ? keep_best() : bar;
-    }
-    keep_best();
-    std::ranges::sort(ranking, std::greater{});
-    std::set<Term> seen(active.begin(), active.end());
-    std::vector<Term> best;
-    for (std::size_t rank = 0; rank < ranking.size() && best.size() < count; ++rank) {
-        Term term = stems[ranking[rank].second / factors.size()];
-        const Factor factor = factors[ranking[rank].second % factors.size()][0];
-        term.insert(std::ranges::upper_bound(term, factor), factor);
-        if (seen.insert(term).second) {
-            best.push_back(std::move(term));
-        }
-    }
-    return best;
+    matches(s, f) = real(rows) / 2 * matches(s, f) * matches(s, f) / norms(s, f);
+    return matches;
 }
 
-} // namespace eintrain::automatic
+std::vector<Term> Columns::promising(const std::vector<Term>& stems, const std::vector<Term>& active,
+                                     std::size_t least_degree, const Vector& residual,
+                                     std::size_t count) const {
+    std::vector<Term> factors;
+    const std::vector<std::size_t> sizes = sizes_for(active, coordinates_.size());
+    for (std::uint32_t own = 0; own < sizes.size(); ++own) {
+        for (std::uint32_t degree = 1;
+             degree < std::min(std::max(sizes[own] + 2, least_degree + 1), coordinates_[own].most);
+             ++degree) {
+            factors.push_back({{own, degree}});
+        }
+    }
+    const Tensor<float, 2> gains = log_likelihood_gains(stems, factors, residual);
+    const Penalties penalties(active, coordinates_.size());
+    std::vector<double> factor_penalties(factors.size());
+    std::ranges::transform(factors, factor_penalties.begin(),
+                           [&](const Term& term) { return penalties.of(term[0]); });
+    // A heap of the best so far. The same term can come from several stems, so it holds more than are wanted.
+    std::vector<std::tuple<double, std::size_t, std::size_t>> best(
+        4 * count, {-std::numeric_limits<double>::infinity(), unlimited, 0});
+    for (std::size_t stem = 0; stem < stems.size(); ++stem) {
+        double penalty = penalties.of_constant();
+        std::ranges::for_each(stems[stem], [&](Factor factor) { penalty += penalties.of(factor); });
+        for (std::size_t factor = 0; factor < factors.size(); ++factor) {
+            const double net = gains[{stem, factor}] -
+                               thresholds.shortlist_share * std::max(penalty + factor_penalties[factor], 0.0);
+            if (net > std::get<0>(best.front()) &&
+                std::ranges::count(stems[stem], factors[factor][0].coordinate, &Factor::coordinate) == 0) {
+                std::ranges::pop_heap(best, std::greater{});
+                best.back() = {net, stem, factor};
+                std::ranges::push_heap(best, std::greater{});
+            }
+        }
+    }
+    std::ranges::sort(best, std::greater{});
+    std::set<Term> seen(active.begin(), active.end());
+    std::vector<Term> terms;
+    for (const auto& [net, stem, factor] : best) {
+        if (stem != unlimited && terms.size() < count) {
+            Term term = stems[stem];
+            term.insert(std::ranges::upper_bound(term, factors[factor][0]), factors[factor][0]);
+            if (seen.insert(term).second) {
+                terms.push_back(std::move(term));
+            }
+        }
+    }
+    return terms;
+}
+
+} // namespace eintrain::automatic::sparse

@@ -3,10 +3,11 @@
 
 #include "../../frame.hpp"
 #include "../../uncertainty.hpp"
+#include "thresholds.hpp"
 
 #include <set>
 
-namespace eintrain::automatic {
+namespace eintrain::automatic::sparse {
 
 struct Factor {
     std::uint32_t coordinate;
@@ -22,13 +23,13 @@ using Term = std::vector<Factor>;
 std::vector<Term> total_degree(const Frame& frame, std::size_t degree, std::size_t limit);
 
 /// What it costs to name a term, in log-likelihood: little if its factors are common among the active terms.
-class Prices {
+class Penalties {
 public:
-    Prices(const std::vector<Term>& active, std::size_t coordinates);
+    Penalties(const std::vector<Term>& active, std::size_t coordinates);
 
     double operator()(const Term& term) const;
 
-    /// Before the discount for a term whose lower neighbours are all active, the price is the sum of these.
+    /// A penalty well above 1 is the sum of these.
     double of_constant() const { return of_constant_; }
     double of(Factor factor, double own_count = 0) const;
 
@@ -45,13 +46,17 @@ public:
 
     const Vector& roots() const { return roots_; }
 
-    void in_runs(const std::vector<Term>& terms, const RunWork& work) const;
+    void in_runs(const std::vector<Term>& terms, const DesignVisitor& work) const;
 
-    /// The `count` new terms, each a stem times a factor, that best match a residual for their price.
+    /// The `count` new terms, each a stem times a factor, that best match a residual for their penalty.
     std::vector<Term> promising(const std::vector<Term>& stems, const std::vector<Term>& active,
                                 std::size_t least_degree, const Vector& residual, std::size_t count) const;
 
 private:
+    /// What each stem times each factor would gain alone.
+    Tensor<float, 2> log_likelihood_gains(const std::vector<Term>& stems, const std::vector<Term>& factors,
+                                          const Vector& residual) const;
+
     template <class T>
     void fill(const std::vector<Term>& terms, std::size_t first, std::size_t count,
               Tensor<T, 2>& design) const;
@@ -64,4 +69,4 @@ private:
 /// The dictionary sizes that these terms need.
 std::vector<std::size_t> sizes_for(const std::vector<Term>& terms, std::size_t coordinates);
 
-} // namespace eintrain::automatic
+} // namespace eintrain::automatic::sparse

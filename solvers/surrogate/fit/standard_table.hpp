@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checked_table.hpp"
-#include "surrogate.hpp"
+#include "rows.hpp"
 
 namespace eintrain::automatic {
 
@@ -13,9 +13,9 @@ struct TypicalPoints {
     Vector weights;
 };
 
-class Prepared {
+class StandardTable {
 public:
-    Prepared(const detail::CheckedTable& table, const ModelOptions& options);
+    StandardTable(const detail::CheckedTable& table, const ModelOptions& options);
 
     const detail::CheckedTable& checked() const { return table_; }
 
@@ -33,11 +33,11 @@ public:
 
     /// Trains with the same order of inputs as a basis in the user's units and dictionary.
     /// `accuracy` is their error over their spread.
-    Basis basis(const std::vector<Surrogate>& trains, const std::vector<std::size_t>& order,
+    Basis basis(const std::vector<StandardTrain>& trains, const std::vector<std::size_t>& order,
                 double accuracy) const;
 
     /// An earlier model's output in these variables; nothing if it has an input that is constant here.
-    std::optional<Surrogate> surrogate(const Model& model, std::size_t output, double unit) const;
+    std::optional<StandardTrain> train_of(const Model& model, std::size_t output, double unit) const;
 
     /// Points that follow the laws, if the user gave them all and the rows cover them.
     std::optional<TypicalPoints> typical_points(std::size_t count) const;

@@ -1,25 +1,22 @@
-// The kernel route: the least ‖·‖_ω fit, with ω and its frame learned by Newton's method on the evidence.
+// A Gaussian process, which is the fit of least ‖·‖_ω, with ω and its frame learned by Newton's method on the
+// evidence.
 #pragma once
 
-#include "../../candidate.hpp"
-#include "../../progress.hpp"
+#include "../route.hpp"
 #include "evidence.hpp"
 
-namespace eintrain::automatic {
+namespace eintrain::automatic::kernel {
 
-class KernelRoute {
+class Process {
 public:
     /// Starts with one length scale for each input, and with the logarithm of the values if so asked.
-    KernelRoute(const Rows& rows, bool logarithm);
+    Process(const Rows& rows, bool logarithm);
 
     /// Each of these gives the model more freedom.
     void free_degrees();
     void free_link();
-    void free_inputs();
+    void free_warps(); ///< of the inputs, and the link
     void add_ridge(const Rows& rows);
-
-    /// Interactions of high order look like noise, and can hide it. This lets noise explain the misses.
-    void assume_noise();
 
     /// Takes at most so many steps. The rows may be more than last time.
     void learn(const Rows& rows, std::size_t steps, Progress& progress);
@@ -30,9 +27,6 @@ public:
     /// The fit that `learn` ended with.
     const Candidate& candidate() const { return *candidate_; }
 
-    /// Its frame, in which an input has only the constant if the rows cannot tell its effect from none.
-    Frame frame_without_idle_inputs() const;
-
     /// The fit to more rows than can be learned from, with the same hyperparameters.
     Candidate extended(const Rows& rows) const;
 
@@ -41,6 +35,9 @@ private:
     std::optional<Evidence> evaluate(const Rows& rows, const Hyperparameters& parameters) const {
         return evidence_of(rows, frame_, parameters, sizes_, resolution_);
     }
+
+    /// Tries damped steps until one lowers the cost, and returns by how much.
+    double take_step(const Rows& rows, const Newton& newton, Evidence& state, double& trust);
     Candidate conclude(const Rows& rows, const Evidence& state, const Vector& precision) const;
 
     Frame frame_;
@@ -48,9 +45,9 @@ private:
     std::vector<std::size_t> sizes_; ///< of each coordinate's dictionary
     double resolution_ = 0;          ///< functions of less variance are left out
     double cost_ = 0;
-    double scale_ = 1; ///< of the kernel
+
     Matrix gradients_; ///< (input, row) of the fitted function
     std::optional<Candidate> candidate_;
 };
 
-} // namespace eintrain::automatic
+} // namespace eintrain::automatic::kernel

@@ -1,5 +1,5 @@
 // The whole search runs without some rows, which then measure its error. They choose nothing.
-#include "automatic.hpp"
+#include "default_fit.hpp"
 #include "estimate.hpp"
 
 #include <numeric>
@@ -14,22 +14,24 @@ struct Folds {
     std::size_t count = 0;
 
     Folds(std::size_t points, bool field) {
-        constexpr std::size_t fewest_points = 5;
-        if (points >= fewest_points) {
-            size = std::clamp<std::size_t>(points / (field ? 6 : 8), 1, 4000);
-            count = std::min({(60 + size - 1) / size, points / size, std::size_t{field ? 3U : 8U}});
+
+        if (points >= thresholds.fewest_points) {
+            size = std::clamp<std::size_t>(points / (field ? thresholds.field_folds : thresholds.folds), 1,
+                                           thresholds.most_held_out);
+            count = std::min({(thresholds.held_out_points + size - 1) / size, points / size,
+                              field ? thresholds.most_field_folds : thresholds.folds});
         }
     }
 };
 
 } // namespace
 
-void add_outputs(Model& model, const Prepared& table, std::size_t count, const ModelOptions& options,
+void add_outputs(Model& model, const StandardTable& table, std::size_t count, const ModelOptions& options,
                  const FitOptions& limits) {
     const std::size_t first = model.outputs.size();
     const MatrixView values = detail::column_range(table.checked().values, first, count);
-    const SearchOptions search_options{{options.degree.value_or(95) + 1, options.rank.value_or(128)},
-                                       limits.seed};
+    const SearchOptions search_options{options.degree.value_or(thresholds.most_functions - 1) + 1,
+                                       options.rank.value_or(thresholds.most_rank), limits.seed};
     const Folds folds(table.size(), count > 1);
     std::vector<std::size_t> points(table.size());
     std::iota(points.begin(), points.end(), 0);
@@ -40,7 +42,7 @@ void add_outputs(Model& model, const Prepared& table, std::size_t count, const M
         const auto end = training.end() - static_cast<std::ptrdiff_t>(number * folds.size);
         const std::vector held_out(end - static_cast<std::ptrdiff_t>(folds.size), end);
         training.erase(end - static_cast<std::ptrdiff_t>(folds.size), end);
-        Fitted fitted = search.fit(training);
+        OutputsFit fitted = search.fit(training);
         if (number == 0 || !progress.interruption()) { // a fold that was cut short is not the same search
             estimate.add(fitted, held_out);
         }
@@ -48,21 +50,25 @@ void add_outputs(Model& model, const Prepared& table, std::size_t count, const M
     };
     // The fit to all points goes on from the first fold, unless starting again is cheap.
     std::optional<OutputSearch> search(std::in_place, table, values, search_options, progress);
-    std::optional<Fitted> fitted = folds.count > 0 ? std::optional(fold(*search, 0)) : std::nullopt;
+    std::optional<OutputsFit> fitted = folds.count > 0 ? std::optional(fold(*search, 0)) : std::nullopt;
     if (!fitted || !progress.interruption()) {
         if (folds.count > 2) {
             progress.history.clear();
             search.emplace(table, values, search_options, progress);
         }
-        Fitted on_all = search->fit(points, options.start, first);
+        OutputsFit on_all = search->fit(points, options.start, first);
         if (!fitted || !progress.interruption() || on_all.error < fitted->error) {
             fitted = std::move(on_all);
         }
     }
     FitRecord record;
     record.route = fitted->route;
-    record.stopped = name(progress.interruption().value_or(StopReason::converged));
-    const std::vector<double> history = thinned(progress.history, 200);
+    // Like the named methods, it has converged if it is exact, and else more steps have stopped helping.
+    const bool exact =
+        folds.count > 0 && !progress.history.empty() && progress.history.back() <= thresholds.exact;
+    record.stopped =
+        name(progress.interruption().value_or(exact ? StopReason::converged : StopReason::stagnated));
+    const std::vector<double> history = thinned(progress.history, thresholds.most_history);
     for (std::size_t number = 1; number < folds.count && !progress.interruption(); ++number) {
         OutputSearch other(table, values, search_options, progress);
         fold(other, number);
@@ -70,7 +76,7 @@ void add_outputs(Model& model, const Prepared& table, std::size_t count, const M
     for (std::size_t place = 0; place < count; ++place) {
         const auto row =
             fitted->mixing.values().subspan(place * fitted->mixing.extent(1), fitted->mixing.extent(1));
-        record.history = place < most_separate_outputs ? history : std::vector<double>{};
+        record.history = place < thresholds.most_separate_outputs ? history : std::vector<double>{};
         model.outputs.push_back({"", model.bases.size(), {row.begin(), row.end()}, record});
     }
     estimate.conclude(*fitted, std::span(model.outputs).last(count));

@@ -1,4 +1,4 @@
-#include "prepared.hpp"
+#include "standard_table.hpp"
 
 #include <eintrain/formats/algebra.hpp>
 #include <eintrain/solvers/surrogate/analysis/analysis.hpp>
@@ -13,14 +13,14 @@ namespace {
 
 /// New points will fall a little outside the range of the rows: about as far as the outermost are apart.
 Law with_margins(const Law& law, const VectorView& values, const std::vector<std::size_t>& rows) {
-    constexpr std::size_t outermost = 4;
+
     std::vector<double> sorted(rows.size());
     std::ranges::transform(rows, sorted.begin(),
                            [&](std::size_t row) { return law.to_standard(values[row]); });
     std::ranges::sort(sorted);
-    const std::size_t inner = std::min(outermost, sorted.size() - 1);
-    const double first = -1 - std::min(sorted[inner] + 1, 0.5);
-    const double last = 1 + std::min(1 - sorted[sorted.size() - 1 - inner], 0.5);
+    const std::size_t inner = std::min(thresholds.outermost, sorted.size() - 1);
+    const double first = -1 - std::min(sorted[inner] + 1, thresholds.widest_margin);
+    const double last = 1 + std::min(1 - sorted[sorted.size() - 1 - inner], thresholds.widest_margin);
     const double low = law.centre() + first * law.width();
     const double high = law.centre() + last * law.width();
     if (!std::isfinite(law.logarithmic() ? std::exp(high) + std::exp(-low) : high - low)) {
@@ -43,7 +43,7 @@ public:
         std::ranges::unique_copy(knots_, std::back_inserter(levels));
         discrete_ = 2 * levels.size() <= knots_.size();
         if (!discrete_) { // a new point is as likely beyond an end as in any gap
-            const std::size_t gaps = std::min<std::size_t>(4, knots_.size() - 1);
+            const std::size_t gaps = std::min(thresholds.outermost, knots_.size() - 1);
             const double below = (knots_[gaps] - knots_.front()) / real(gaps);
             const double above = (knots_.back() - knots_[knots_.size() - 1 - gaps]) / real(gaps);
             knots_.insert(knots_.begin(), std::max(knots_.front() - below, law.low()));
@@ -63,36 +63,25 @@ private:
     bool discrete_;
 };
 
-/// The matrix (new function, old function) that best restates one dictionary in another, under a law.
-Matrix restating(const Dictionary& from, const Dictionary& to, const Law& law) {
-    const Quadrature rule = law.quadrature(2 * std::max(from.size(), to.size()) + 8);
-    Vector roots;
-    roots(n) = sqrt(rule.weights(n));
-    Vector sizes;
-    const Matrix wanted = to(rule.points);
-    sizes(f) = sqrt(wanted(f, n) * wanted(f, n) * rule.weights(n));
-    Matrix matrix = lstsq(roots(n) * wanted(f, n) / sizes(f), n | f, roots(n) * from(rule.points)(e, n));
-    matrix(f, e) = matrix(f, e) / sizes(f);
-    return matrix;
-}
-
 /// Beyond this, the highest degree would have grown from the size of the error to that of the function.
 /// The rows reach as far as `extent` in the standard variable.
 double trusted_reach(const Dictionary& dictionary, double accuracy, double extent) {
     const double size = real(dictionary.size());
-    const double growth = std::pow(std::max(1 / (size * std::max(accuracy, 1e-16)), size > 2 ? 1.0 : 2.0),
-                                   1 / std::max(size - 2, 1e-3));
+    const double growth =
+        std::pow(std::max(1 / (size * std::max(accuracy, std::numeric_limits<double>::epsilon() / 2)),
+                          size > 2 ? 1.0 : 2.0),
+                 1 / std::max(size - 2, 1e-3));
     const Law law = dictionary.law().standard();
-    const double bulk = law.kind() == Law::Kind::normal ? 4.5 : 1 + law.parameters()[0];
+    const double bulk = law.kind() == Law::Kind::normal ? thresholds.normal_bulk : 1 + law.parameters()[0];
     const double reach = law.bounded() ? (growth + 1 / growth) / 2 : std::max(extent * growth, bulk);
-    const double far = 100 * std::max(extent, 1.0);
+    const double far = thresholds.far * std::max(extent, 1.0);
     return reach < far ? std::max(reach, 1.0)
                        : (dictionary.law().logarithmic() ? far : std::numeric_limits<double>::infinity());
 }
 
 } // namespace
 
-Prepared::Prepared(const detail::CheckedTable& table, const ModelOptions& options)
+StandardTable::StandardTable(const detail::CheckedTable& table, const ModelOptions& options)
     : table_(table), options_(options) {
     const Points& points = table.points;
     const std::vector<Input>& inputs = table.inputs;
@@ -114,7 +103,7 @@ Prepared::Prepared(const detail::CheckedTable& table, const ModelOptions& option
         const auto is_copy = [&](std::size_t other) {
             const auto with_sign = [&](double sign) {
                 return std::ranges::all_of(rows, [&](std::size_t row) {
-                    return std::abs(standard(input, row) - sign * standard(other, row)) < 1e-12;
+                    return std::abs(standard(input, row) - sign * standard(other, row)) < thresholds.copy;
                 });
             };
             return with_sign(1) || with_sign(-1);
@@ -132,7 +121,7 @@ Prepared::Prepared(const detail::CheckedTable& table, const ModelOptions& option
     }
 }
 
-std::optional<TypicalPoints> Prepared::typical_points(std::size_t count) const {
+std::optional<TypicalPoints> StandardTable::typical_points(std::size_t count) const {
     if (used_.size() != table_.inputs.size() || options_.laws.empty()) {
         return std::nullopt;
     }
@@ -155,7 +144,7 @@ std::optional<TypicalPoints> Prepared::typical_points(std::size_t count) const {
     return points;
 }
 
-std::optional<TypicalPoints> Prepared::edge_points(std::size_t count) const {
+std::optional<TypicalPoints> StandardTable::edge_points(std::size_t count) const {
     if (size() < 2 || std::ranges::any_of(table_.rows, [this](std::size_t row) { return weight(row) < 1; })) {
         return std::nullopt;
     }
@@ -174,16 +163,16 @@ std::optional<TypicalPoints> Prepared::edge_points(std::size_t count) const {
         for (std::size_t point = 0; point < count; ++point) {
             const double even = std::uniform_real_distribution(1e-6, 1 - 1e-6)(engine);
             const double share = point < count / 2 ? even : (1 - std::cos(std::numbers::pi * even)) / 2;
-            log_density.data()[point] -= std::log(std::numbers::pi * std::sqrt(share * (1 - share)));
-            points.standard.array()(input, point) = quantile(share);
-            points.in_table.array()(point, used_[input]) = law.from_standard(quantile(share));
+            log_density[point] -= std::log(std::numbers::pi * std::sqrt(share * (1 - share)));
+            points.standard[{input, point}] = quantile(share);
+            points.in_table[{point, used_[input]}] = law.from_standard(quantile(share));
         }
     }
     points.weights(n) = 2 / (1 + exp(log_density(n)));
     return points;
 }
 
-Matrix Prepared::points_at(const std::vector<std::size_t>& points) const {
+Matrix StandardTable::points_at(const std::vector<std::size_t>& points) const {
     Matrix some({points.size(), table_.points.extent(1)});
     for (std::size_t place = 0; place < points.size(); ++place) {
         some(at(place), i) = table_.points(at(groups_[points[place]][0]), i);
@@ -191,7 +180,7 @@ Matrix Prepared::points_at(const std::vector<std::size_t>& points) const {
     return some;
 }
 
-Vector Prepared::merged(const VectorView& values, const std::vector<std::size_t>& points) const {
+Vector StandardTable::merged(const VectorView& values, const std::vector<std::size_t>& points) const {
     Vector means({points.size()});
     std::ranges::transform(points, means.data(), [&](std::size_t point) {
         double mean = 0;
@@ -205,32 +194,32 @@ Vector Prepared::merged(const VectorView& values, const std::vector<std::size_t>
     return means;
 }
 
-Rows Prepared::rows(const std::vector<std::size_t>& points) const {
-    constexpr double least_weight = 1e-14; // any less counts no less, and would only strain the kernel
+Rows StandardTable::rows(const std::vector<std::size_t>& points) const {
+
     Rows rows{{}, Matrix({used_.size(), points.size()}), Vector({points.size()}), Vector({points.size()})};
     for (std::size_t place = 0; place < used_.size(); ++place) {
         rows.laws.push_back(laws_[place].standard());
-        std::ranges::transform(points, &rows.points.array()(place, 0),
+        std::ranges::transform(points, &rows.points[{place, 0}],
                                [&, values = column(table_.points, used_[place])](std::size_t point) {
                                    return laws_[place].to_standard(values[groups_[point][0]]);
                                });
     }
     for (std::size_t place = 0; place < points.size(); ++place) {
         std::ranges::for_each(groups_[points[place]], [&](std::size_t row) {
-            rows.weights.data()[place] += std::max(weight(row), least_weight);
+            rows.weights[place] += std::max(weight(row), thresholds.least_weight);
         });
     }
-    rows.judging = judging_weights(rows.weights);
+    rows.tempered = tempered_weights(rows.weights);
     return rows;
 }
 
-Basis Prepared::basis(const std::vector<Surrogate>& trains, const std::vector<std::size_t>& order,
-                      double accuracy) const {
+Basis StandardTable::basis(const std::vector<StandardTrain>& trains, const std::vector<std::size_t>& order,
+                           double accuracy) const {
     Basis basis;
     std::vector<std::vector<Tensor<double, 3>>> cores(trains.size());
     for (const std::size_t input : order) {
         std::size_t size = 0;
-        for (const Surrogate& own : trains) {
+        for (const StandardTrain& own : trains) {
             const auto mode = std::ranges::find(own.inputs, input);
             size =
                 std::max(size, mode == own.inputs.end() ? 0 : own.train.dimension(mode - own.inputs.begin()));
@@ -247,7 +236,7 @@ Basis Prepared::basis(const std::vector<Surrogate>& trains, const std::vector<st
             const bool waves = *options_.dictionary == Dictionary::Family::fourier;
             wanted = Dictionary::of(*options_.dictionary,
                                     waves ? options_.degree.value_or(size - size % 2) + 1 : size, law);
-            change = restating(natural, wanted, law);
+            change = change_of_basis(natural, wanted, law);
         } else {
             const auto distance = [&, values = column(table_.points, used_[input])](const auto& group) {
                 return std::abs(law.to_standard(values[group[0]]));
@@ -258,7 +247,7 @@ Basis Prepared::basis(const std::vector<Surrogate>& trains, const std::vector<st
         basis.inputs.push_back(used_[input]);
         basis.dictionaries.push_back(wanted);
         for (std::size_t place = 0; place < trains.size(); ++place) {
-            const Surrogate& own = trains[place];
+            const StandardTrain& own = trains[place];
             const std::size_t bond = cores[place].empty() ? 1 : cores[place].back().extent(2);
             Tensor<double, 3>& core = cores[place].emplace_back();
             if (const auto mode = std::ranges::find(own.inputs, input); mode == own.inputs.end()) {
@@ -273,7 +262,8 @@ Basis Prepared::basis(const std::vector<Surrogate>& trains, const std::vector<st
     return basis;
 }
 
-std::optional<Surrogate> Prepared::surrogate(const Model& model, std::size_t output, double unit) const {
+std::optional<StandardTrain> StandardTable::train_of(const Model& model, std::size_t output,
+                                                     double unit) const {
     const Basis& basis = model.bases[model.outputs[output].basis];
     std::vector<std::size_t> inputs;
     std::vector<Matrix> changes;
@@ -283,8 +273,8 @@ std::optional<Surrogate> Prepared::surrogate(const Model& model, std::size_t out
             return std::nullopt;
         }
         const Dictionary& old = basis.dictionaries[mode];
-        changes.push_back(
-            restating(old, Dictionary::orthonormal(old.size(), laws_[inputs.back()]), laws_[inputs.back()]));
+        changes.push_back(change_of_basis(old, Dictionary::orthonormal(old.size(), laws_[inputs.back()]),
+                                          laws_[inputs.back()]));
     }
     std::optional<TensorTrain> total;
     for (std::size_t place = 0; place < basis.trains.size(); ++place) {
@@ -296,7 +286,7 @@ std::optional<Surrogate> Prepared::surrogate(const Model& model, std::size_t out
             model.outputs[output].coefficients[place] / unit * TensorTrain(std::move(cores));
         total = total ? *total + part : part;
     }
-    return Surrogate{inputs, *total};
+    return StandardTrain{inputs, *total};
 }
 
 } // namespace eintrain::automatic
