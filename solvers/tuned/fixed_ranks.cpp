@@ -100,7 +100,9 @@ Result<DirectSum> block_sum_als(const Data& data, const BlockSumOptions& options
         rest.fit.stop.seconds = std::max(0.0, rest.fit.stop.seconds - clock.seconds());
         Result<DirectSum> higher = alternate(samples, space, ++degree, rest);
         misses = higher.score.merit() < 0.95 * best.score.merit() ? 0 : misses + 1;
-        best = misses == 0 ? std::move(higher) : std::move(best);
+        if (misses == 0) {
+            best = std::move(higher);
+        }
     }
     best.reason = options.raise_degree ? clock.interruption().value_or(best.reason) : best.reason;
     return best;

@@ -37,6 +37,11 @@ TEST_CASE("the alternation raises its degree as far as the data has one") {
     const auto result = block_sum_als(table.data(), {.raise_degree = true});
     CHECK(result.train.parts.size() == 3);
     CHECK(table.error(result.train) < 1e-10);
+
+    // Degree 3 adds nothing to an even function, and the best sum so far stays.
+    const testing::Problem even([](const double* x) { return std::cos(x[0] * x[1]) + x[0] * x[0]; }, 2, 4,
+                                200, 0);
+    CHECK(even.error(block_sum_als(even.data(), {.raise_degree = true}).train) < 0.05);
 }
 
 TEST_CASE("SALSA and two sites find the ranks 2, 4, 5, 3, 2 from rank 1", "[long]") {
