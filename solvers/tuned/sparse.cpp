@@ -27,6 +27,30 @@ Weights sharpened(const Weights& prior, const Result<Train<F>>& fit) {
     return Weights(std::move(weights));
 }
 
+double effective_size(const Vector& shares) {
+    return std::pow(double(sum(n, shares(n))) / norm(shares), 2);
+}
+
+/// The values of a product of many factors have heavy tails. A few samples then carry the whole squared
+/// error, no fold can predict another's, and any rank fits them. Weights of 1 / |value| let many more count,
+/// if there is such a tail.
+std::optional<Samples> with_tamed_tails(const Samples& samples) {
+    constexpr double least_growth = 4; // of the effective number of samples
+    Vector sizes;
+    sizes(n) = abs(samples.values()(n)) / norm(samples.values());
+    std::vector<double> sorted(sizes.values().begin(), sizes.values().end());
+    std::ranges::sort(sorted);
+    Vector weights;
+    weights(n) = samples.weights()(n) / (sizes(n) + sorted[sorted.size() / 4]);
+    Vector before;
+    Vector after;
+    before(n) = samples.weights()(n) * sizes(n) * sizes(n);
+    after(n) = weights(n) * sizes(n) * sizes(n);
+    return effective_size(after) > least_growth * effective_size(before)
+               ? std::optional(samples.with_weights(weights))
+               : std::nullopt;
+}
+
 /// Runs one stage for each gauge, each from the best train so far, and the last gauge once more with weights
 /// learned from that train. `rule` steers the sweeps.
 template <class F, class Gauge>
@@ -39,7 +63,7 @@ Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& opt
     // The user's weights stay, and so do those that a given λ or budget refers to.
     const bool learns = !options.start && !options.omega && !options.lasso.lambda && !options.lasso.budget;
     std::vector<std::size_t> sweeps(gauges.size() + (learns ? 1 : 0), 100);
-    const auto search = [&](std::size_t training) {
+    const auto search = [&](const Regression& problem) {
         Result<Train<F>> found{start};
         for (std::size_t stage = 0; stage < sweeps.size(); ++stage) {
             if (stage == gauges.size()) {
@@ -48,8 +72,7 @@ Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& opt
                 }
                 found.train = with_weights<F>(found.train, sharpened(start.format().omega, found));
             }
-            Steered sweep(paper::sals_sweep(found.train, Regression(samples, training),
-                                            LassoUpdate{options.lasso},
+            Steered sweep(paper::sals_sweep(found.train, problem, LassoUpdate{options.lasso},
                                             gauges[std::min(stage, gauges.size() - 1)], OneSite{}),
                           rule);
             found = stages.run(sweep, {.max_sweeps = sweeps[stage], .patience = 2, .min_gain = 0.05});
@@ -57,13 +80,26 @@ Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& opt
         }
         return found;
     };
-    const Result<Train<F>> found = search(samples.training_size(options.fit.validation));
+    const Regression problem(samples, samples.training_size(options.fit.validation));
+    Result<Train<F>> found = search(problem);
+
+    constexpr double poor = 0.1;
+    if (const auto tamed =
+            F::can_round && found.score.merit() > poor ? with_tamed_tails(samples) : std::nullopt) {
+        const auto attempt = [&](std::size_t /*number*/) {
+            std::ranges::fill(sweeps, 100);
+            Result<Train<F>> other = search(Regression(*tamed, problem.training()));
+            other.score = Sweep(other.train, problem, LassoUpdate{}).score();
+            return other;
+        };
+        found = with_restarts(std::move(found), attempt, {.attempts = 1});
+    }
 
     // Where few samples carry the weight, none can be spared, so the search runs again on all.
     constexpr double few_effective_samples = 60;
     if (found.score.merit() > nearly_exact && found.score.validation && !stages.interrupted() &&
-        std::pow(norm(samples.weights()), -2) < few_effective_samples) {
-        Result<Train<F>> again = search(samples.size());
+        effective_size(samples.weights()) < few_effective_samples) {
+        Result<Train<F>> again = search(Regression(samples));
         return stages.finish(stages.interrupted() ? found : std::move(again), found);
     }
     Sweep all(found.train, Regression(samples), LassoUpdate{options.lasso, 0});

@@ -82,6 +82,12 @@ TEST_CASE("SSALS fits a product that is not sparse, and takes weights of the use
     CHECK(own.train.format().omega[0].data()[3] == 8);
 }
 
+TEST_CASE("SSALS fits a product whose norm lies at a few samples", "[long]") {
+    const testing::Problem table([](const double* x) { return std::exp(std::reduce(x, x + 10)); }, 10, 8, 600,
+                                 0);
+    CHECK(table.error(ssals(table.data()).train) < 0.02);
+}
+
 TEST_CASE("on many noisy rows, SALS and SSALS find the few terms, and learn which inputs are idle",
           "[long]") {
     const auto truth = [](const double* x) { return 1 + x[0] + 2 * x[1] * x[2]; };
