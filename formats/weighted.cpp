@@ -23,6 +23,17 @@ double centre_norm(Train<F>& train, double p) {
     return weighted_norm(train.core(site).values(), beta, p);
 }
 
+/// A core of zeros keeps its first row. A bond of size 0 would leave a sweep no unknown to go on with.
+Qc<WeightedFormat::Core, CooTensor<double, 2>> zero_factors(const WeightedFormat::Core& core) {
+    return {WeightedFormat::Core({core.extent(0), core.extent(1), 1}, {{{0, 0, 0}, 1.0}}),
+            CooTensor<double, 2>({1, core.extent(2)})};
+}
+
+bool is_zero_with_rows(const WeightedFormat::Core& core) {
+    return core.extent(0) * core.extent(1) > 0 &&
+           std::ranges::count(core.values(), 0.0) == std::ssize(core.values());
+}
+
 } // namespace
 
 void WeightedFormat::check(std::size_t site, std::size_t order, const Core& core, const Bond& /*left*/,
@@ -48,6 +59,9 @@ WeightedFormat::Bond WeightedFormat::bond_after(const Core& core, const Bond& be
 
 Qc<SparseQc::Core, CooTensor<double, 2>> SparseQc::orthogonalise(const Core& core, const Bond& /*behind*/,
                                                                  std::size_t /*site*/) {
+    if (is_zero_with_rows(core)) {
+        return zero_factors(core);
+    }
     auto [selection, rest] = sparse_qc(core(l, e, r), (l * e) | r);
     Qc<Core, CooTensor<double, 2>> factors{{}, std::move(rest)};
     factors.q(l, e, k) = selection(l, e, k);
@@ -56,6 +70,9 @@ Qc<SparseQc::Core, CooTensor<double, 2>> SparseQc::orthogonalise(const Core& cor
 
 Qc<OmegaOrthogonal::Core, CooTensor<double, 2>>
 OmegaOrthogonal::orthogonalise(const Core& core, const Bond& behind, std::size_t site) const {
+    if (is_zero_with_rows(core)) {
+        return zero_factors(core);
+    }
     auto [basis, rest, beta] = weighted_qc(core(l, e, r), (l * e) | r, behind(l) * omega[site](e));
     return {std::move(basis), std::move(rest)};
 }

@@ -36,8 +36,7 @@ TEST_CASE("paper::sals and paper::ssals run exactly the sweeps asked for on an e
     check(paper::ssals(table.data(), {.lasso = {.steps = 8}, .loop = loop}));
 }
 
-// Hidden while `PlainLasso` crashes on the empty window that follows a zero core.
-TEST_CASE("paper::sals and paper::ssals go on after the LASSO has chosen 0", "[.]") {
+TEST_CASE("paper::sals and paper::ssals go on after the LASSO has chosen 0") {
     const double factor = GENERATE(0.0, 1.0);
     const testing::Problem table([&](const double* x) { return factor * x[2]; }, 3, 3, 40, 0);
     const paper::SparseLoop loop{.sweeps = 9, .validation = 0};
@@ -49,4 +48,9 @@ TEST_CASE("paper::sals and paper::ssals go on after the LASSO has chosen 0", "[.
     check(paper::sals(table.data(), {.lasso = lasso, .loop = loop}));
     check(paper::ssals(table.data(), {.lasso = lasso, .loop = loop}));
     check(paper::ssals(table.data(), {.lasso = lasso, .spare = 0, .loop = loop}));
+}
+
+TEST_CASE("paper::sals finds a function of the last input, though its first step finds nothing") {
+    const testing::Problem table([](const double* x) { return x[2]; }, 3, 3, 40, 0);
+    CHECK(table.error(paper::sals(table.data()).train) < 1e-4);
 }
