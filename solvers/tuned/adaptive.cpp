@@ -2,6 +2,7 @@
 #include <eintrain/solvers/paper/steppers.hpp>
 #include <eintrain/solvers/tuned/learned_weights.hpp>
 #include <eintrain/solvers/tuned/methods.hpp>
+#include <eintrain/solvers/tuned/spectral_start.hpp>
 
 namespace eintrain {
 namespace {
@@ -74,7 +75,11 @@ Result<TensorTrain> from_constant(const Data& data, const AdaptiveOptions<Tensor
     const Weights omega(samples.dimensions(), [&](std::size_t mode, std::size_t /*function*/) {
         return std::isnormal(norm(one.core(mode))) ? 1 / norm(one.core(mode)) : 1;
     });
-    const TensorTrain start = reweighted(options.start.value_or(constant_fit(samples)), omega, 1);
+    const std::optional<TensorTrain> given =
+        options.start ? options.start
+                      : detail::proven_spectral_start(
+                            samples, std::min(detail::spectral_rank, options.max_rank), options.fit);
+    const TensorTrain start = reweighted(given.value_or(constant_fit(samples)), omega, 1);
     Result<TensorTrain> result = method(std::move(samples).divided_by(omega), start, options);
     result.train = reweighted(result.train, omega, -1);
     return result;

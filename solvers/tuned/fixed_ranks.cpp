@@ -2,6 +2,7 @@
 #include <eintrain/solvers/paper/steppers.hpp>
 #include <eintrain/solvers/tuned/extrapolated.hpp>
 #include <eintrain/solvers/tuned/methods.hpp>
+#include <eintrain/solvers/tuned/spectral_start.hpp>
 #include <eintrain/solvers/tuned/tuned_fit.hpp>
 
 namespace eintrain {
@@ -46,6 +47,11 @@ Result<TensorTrain> als(const Data& data, const AlsOptions& options) {
     const double mean = samples.weights()(indices::n) * samples.values()(indices::n);
     const double size = mean != 0 ? mean : 1e-9 * weighted_length(samples.values(), samples.weights());
     Attempts<TensorTrain> plan{.earlier = options.start};
+    if (auto found = options.start ? std::nullopt
+                                   : detail::proven_spectral_start(samples, options.rank, options.fit)) {
+        plan.earlier = std::move(found);
+        plan.bases = {1}; // it is well determined, and need not be smooth
+    }
     plan.start = [&](std::size_t attempt) {
         // The constant, and noise that fills the other ranks. Restarts are all noise.
         const bool restart = attempt >= plan.bases.size() + plan.powers.size();

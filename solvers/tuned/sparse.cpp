@@ -3,6 +3,7 @@
 #include <eintrain/solvers/sweep/gauges/grow_support.hpp>
 #include <eintrain/solvers/tuned/learned_weights.hpp>
 #include <eintrain/solvers/tuned/methods.hpp>
+#include <eintrain/solvers/tuned/spectral_start.hpp>
 
 #include <ranges>
 
@@ -57,7 +58,13 @@ template <class F, class Gauge>
 Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& options,
                             const std::vector<Gauge>& gauges, const auto& rule) {
     const Samples samples(data, options.fit.seed);
-    const Train<F> start = detail::sparse_start(options.start, options.omega, data, samples);
+    Train<F> start = detail::sparse_start(options.start, options.omega, data, samples);
+    if (F::can_round && !options.start) {
+        if (const auto dense = detail::proven_spectral_start(
+                samples, std::min(detail::spectral_rank, options.max_rank), options.fit)) {
+            start = with_weights<F>(*dense, start.format().omega);
+        }
+    }
     Stages stages(options.fit);
     constexpr double nearly_exact = 1e-8;
     // The user's weights stay, and so do those that a given λ or budget refers to.

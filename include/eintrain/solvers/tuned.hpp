@@ -8,5 +8,6 @@
 #include <eintrain/solvers/tuned/methods.hpp>
 #include <eintrain/solvers/tuned/operator_methods.hpp>
 #include <eintrain/solvers/tuned/restarts.hpp>
+#include <eintrain/solvers/tuned/spectral_start.hpp>
 #include <eintrain/solvers/tuned/stages.hpp>
 #include <eintrain/solvers/tuned/tuned_fit.hpp>

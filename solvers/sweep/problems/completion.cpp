@@ -21,9 +21,11 @@ Dictionary discrete_polynomials(std::size_t size) {
     const Tensor<double, 2> vectors = eigh(recurrence(e, f), e | f).vectors;
     const auto table = std::make_shared<Tensor<double, 2>>();
     (*table)(p, e) = vectors(e, p) / vectors(at(0), p);
-    return Dictionary::custom(size, [table](double position, std::span<double> values) {
-        Strided<double, 1>(values.data(), {values.size()})(e) = (*table)(at(std::lround(position)), e);
-    });
+    const auto at_nearest = [table, count](double x, std::span<double> values) {
+        Strided<double, 1>(values.data(), {values.size()})(e) =
+            (*table)(at(std::lround(std::clamp(x, 0.0, count - 1))), e);
+    };
+    return Dictionary::custom(size, at_nearest, {}, Law::uniform(-0.5, count - 0.5));
 }
 
 } // namespace

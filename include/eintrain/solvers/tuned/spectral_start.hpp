@@ -1,0 +1,26 @@
+// A start for completion, where sweeps from the constant or from noise find nothing in a thin sample of the
+// entries.
+#pragma once
+
+#include <eintrain/solvers/sweep/problems/samples.hpp>
+#include <eintrain/solvers/tuned/stages.hpp>
+
+namespace eintrain {
+
+/// A TT-SVD of that rank from second moments. Two samples that agree in all modes after a bond give an
+/// unbiased estimate of the Gram matrix of that unfolding. Nothing if too few samples agree so, as off a
+/// grid.
+std::optional<TensorTrain> spectral_start(const Samples& samples, std::size_t rank);
+
+namespace detail {
+
+/// That start after a few sweeps of ALS, if the samples determine it well and it validates far better than
+/// the constant.
+std::optional<TensorTrain> proven_spectral_start(const Samples& samples, std::size_t rank,
+                                                 const FitOptions& options);
+
+/// For the methods whose ranks adapt. It is enough to leave the plateau, and cheap to shrink from.
+inline constexpr std::size_t spectral_rank = 4;
+
+} // namespace detail
+} // namespace eintrain
