@@ -90,6 +90,9 @@ void add_fit(CLI::App& app) {
              fmt::format("{}; by default on the data's range", law_forms));
     add_choice(command, "--method", fit.options.method, Method::ssals,
                "By default auto, which needs no other option");
+    command.add_flag("--as-published", fit.options.as_published,
+                     "Run the method as its paper has it, not tuned");
+    add_count(command, "--sweeps", fit.options.sweeps, "With --as-published: exactly so many sweeps");
     add_choice(command, "--dictionary", fit.options.dictionary, Dictionary::Family::fourier,
                "By default the law's orthonormal polynomials");
     add_count(command, "--degree", fit.options.degree,

@@ -31,12 +31,21 @@ for method in salsa block-sum block-aug sals ssals als auto; do
     "$eintrain" fit table.csv -o $method.json --method $method --degree 2 2>err.txt
     "$eintrain" predict $method.json table.csv | close_to table.csv 4 || fail "the fit by $method"
 done
+for method in als salsa block-sum block-aug sals ssals; do
+    "$eintrain" fit table.csv -o published.json --method $method --degree 2 --as-published 2>err.txt
+    has route "$method as published" published.json
+    has estimated_error '\([0-9.]*e-\|0\.00\)' published.json
+done
+"$eintrain" fit table.csv -o published.json --method als --as-published --sweeps 7 2>err.txt
+grep -q '"stopped":"[a-z ]*".*"history":\[\([^],]*,\)\{6\}[^],]*\]' published.json || fail "the number of sweeps"
 "$eintrain" stats als.json --json | grep '"parameters":45,"ranks":\[3,3\],"estimated_error":' >/dev/null || fail stats
 "$eintrain" fit table.csv -o model.json 2>err.txt
 [ "$(wc -l <err.txt)" = 1 ] && grep -q 'by sparse' err.txt || fail "the route, and no progress in a pipe"
 "$eintrain" predict model.json table.csv >clean.txt
 [ "$(head -1 clean.txt)" = y ] || fail "the header"
 has laws '.*uniform:10:14' model.json
+refuses 'name one' fit table.csv -o model.json --as-published
+refuses 'as published' fit table.csv -o model.json --method als --sweeps 2
 "$eintrain" fit table.csv -o again.json --threads 1 2>err.txt
 cmp model.json again.json || fail "the same seed, on another number of threads"
 "$eintrain" fit table.csv -o again.json --start model.json 2>err.txt

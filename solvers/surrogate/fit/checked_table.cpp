@@ -31,6 +31,10 @@ void check_options(const Points& points, const MatrixView& values, const ModelOp
     if (options.method == Method::sals && options.rank) {
         fail("the method sals takes no rank, since its ranks follow the support; use ssals");
     }
+    if (options.as_published ? options.method == Method::automatic : options.sweeps.has_value()) {
+        fail("{}", options.as_published ? "only a named method has a published form; name one"
+                                        : "a number of sweeps is for the methods as published");
+    }
     check_rank(options.rank.value_or(1), "the rank");
     if (options.degree.value_or(0) >= Dictionary::max_size) {
         fail("the degree must be below {}, not {}", Dictionary::max_size, *options.degree);

@@ -42,6 +42,13 @@ struct ModelOptions {
 
     /// For the model and for messages; one for each input, or none.
     std::vector<std::string> input_names;
+
+    /// Runs a named method as its paper has it, and not tuned. Its error estimate takes a second run, without
+    /// some rows.
+    bool as_published = false;
+
+    /// With `as_published`: exactly so many sweeps, and not until the paper's rule stops them.
+    std::optional<std::size_t> sweeps;
 };
 
 /// Fits each column of `values`. An input that never changes is left out.
