@@ -15,8 +15,9 @@ struct LoopWith {
     /// Of the start, and of the order of the samples.
     std::uint64_t seed = 0;
 
-    /// The share of the samples that is held out. With any, the result is the iterate that validates best,
-    /// and else the last one.
+    /// The share of the samples that is held out. Without any, the result is the last iterate. With some, it
+    /// is the one that validates best after any microstep, as in the code of paper W; and unless `sweeps` is
+    /// given, a sweep's worth of microsteps without a better one ends the loop.
     double validation = Defaults::validation;
 
     StopWith<Defaults> stop;
@@ -32,15 +33,33 @@ struct LoopWith {
     Result<ModelOf<S>> operator()(S stepper) const {
         Stop rule = stop;
         rule.gain = Gain::lower_loss;
-        if (sweeps) {
-            rule.min_sweeps = rule.max_sweeps = *sweeps;
+        rule.min_sweeps = sweeps.value_or(rule.min_sweeps);
+        rule.max_sweeps = sweeps.value_or(rule.max_sweeps);
+        Result<ModelOf<S>> best{stepper.train(), stepper.score()};
+        const bool validates = best.score.validation.has_value();
+        std::size_t stale = 0;
+        const auto validate = [&](const Microstep& step) {
+            if (const Score score = validates ? stepper.score() : Score{};
+                validates && score.merit() < best.score.merit()) {
+                best = {stepper.train(), score, {}, 0, step.sweep};
+                stale = 0;
+            }
+            ++stale;
+        };
+        const auto is_past_best = [&, order = best.train.ranks().size() + 1] {
+            return validates && !sweeps && stale > order;
+        };
+        rule.cancelled = [&] { return is_past_best() || (stop.cancelled && stop.cancelled()); };
+        const auto end = run(stepper, rule, validate,
+                             [this](const SweepDone& done) { return observer ? observer(done) : void(); });
+        if (!validates) {
+            best = end.reason == StopReason::diverged
+                       ? end
+                       : Result<ModelOf<S>>{stepper.train(), stepper.score(), {}, 0, end.sweeps};
         }
-        auto result =
-            run(stepper, rule, [this](const SweepDone& done) { return observer ? observer(done) : void(); });
-        if (!result.score.validation && result.reason != StopReason::diverged) {
-            result = {stepper.train(), stepper.score(), result.reason, result.sweeps, result.sweeps};
-        }
-        return result;
+        best.reason = is_past_best() ? StopReason::stagnated : end.reason;
+        best.sweeps = end.sweeps;
+        return best;
     }
 };
 
