@@ -77,8 +77,7 @@ Result<TensorTrain> from_constant(const Data& data, const AdaptiveOptions<Tensor
     });
     const std::optional<TensorTrain> given =
         options.start ? options.start
-                      : detail::proven_spectral_start(
-                            samples, std::min(detail::spectral_rank, options.max_rank), options.fit);
+                      : detail::adaptive_spectral_start(samples, options.max_rank, options.fit);
     const TensorTrain start = reweighted(given.value_or(constant_fit(samples)), omega, 1);
     Result<TensorTrain> result = method(std::move(samples).divided_by(omega), start, options);
     result.train = reweighted(result.train, omega, -1);

@@ -33,16 +33,16 @@ double effective_size(const Vector& shares) {
 }
 
 /// The values of a product of many factors have heavy tails. A few samples then carry the whole squared
-/// error, no fold can predict another's, and any rank fits them. Weights of 1 / |value| let many more count,
-/// if there is such a tail.
-std::optional<Samples> with_tamed_tails(const Samples& samples) {
+/// error, no fold can predict another's, and any rank fits them. Weights of a power of 1 / |value| let many
+/// more count, if there is such a tail.
+std::optional<Samples> with_tamed_tails(const Samples& samples, double power) {
     constexpr double least_growth = 4; // of the effective number of samples
     Vector sizes;
     sizes(n) = abs(samples.values()(n)) / norm(samples.values());
     std::vector<double> sorted(sizes.values().begin(), sizes.values().end());
     std::ranges::sort(sorted);
     Vector weights;
-    weights(n) = samples.weights()(n) / (sizes(n) + sorted[sorted.size() / 4]);
+    weights(n) = samples.weights()(n) / pow(sizes(n) + sorted[sorted.size() / 4], power);
     Vector before;
     Vector after;
     before(n) = samples.weights()(n) * sizes(n) * sizes(n);
@@ -60,8 +60,7 @@ Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& opt
     const Samples samples(data, options.fit.seed);
     Train<F> start = detail::sparse_start(options.start, options.omega, data, samples);
     if (F::can_round && !options.start) {
-        if (const auto dense = detail::proven_spectral_start(
-                samples, std::min(detail::spectral_rank, options.max_rank), options.fit)) {
+        if (const auto dense = detail::adaptive_spectral_start(samples, options.max_rank, options.fit)) {
             start = with_weights<F>(*dense, start.format().omega);
         }
     }
@@ -90,16 +89,19 @@ Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& opt
     const Regression problem(samples, samples.training_size(options.fit.validation));
     Result<Train<F>> found = search(problem);
 
-    constexpr double poor = 0.1;
-    if (const auto tamed =
-            F::can_round && found.score.merit() > poor ? with_tamed_tails(samples) : std::nullopt) {
-        const auto attempt = [&](std::size_t /*number*/) {
+    // Only a basis that adapts to a product can gain from tamed tails. At power 2, the least values would
+    // take over.
+    constexpr double poor = 0.02;
+    for (const double power : {1.0, 1.5}) {
+        const bool retries = F::can_round && found.score.merit() > poor && !stages.interrupted();
+        if (const auto tamed = retries ? with_tamed_tails(samples, power) : std::nullopt) {
             std::ranges::fill(sweeps, 100);
             Result<Train<F>> other = search(Regression(*tamed, problem.training()));
             other.score = Sweep(other.train, problem, LassoUpdate{}).score();
-            return other;
-        };
-        found = with_restarts(std::move(found), attempt, {.attempts = 1});
+            if (other.score.merit() < found.score.merit()) {
+                found = std::move(other);
+            }
+        }
     }
 
     // Where few samples carry the weight, none can be spared, so the search runs again on all.

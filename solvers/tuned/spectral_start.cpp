@@ -44,6 +44,12 @@ struct Groups {
     }
 };
 
+bool determines(std::size_t samples, const std::vector<std::size_t>& dimensions, std::size_t rank) {
+    constexpr std::size_t samples_per_unknown = 6; // with fewer, the methods' own penalties matter
+    return samples >= samples_per_unknown *
+                          degrees_of_freedom(random_train(dimensions, full_ranks(dimensions, rank), 0));
+}
+
 } // namespace
 
 std::optional<TensorTrain> spectral_start(const Samples& samples, std::size_t rank) {
@@ -85,11 +91,8 @@ std::optional<TensorTrain> spectral_start(const Samples& samples, std::size_t ra
 
 std::optional<TensorTrain> detail::proven_spectral_start(const Samples& samples, std::size_t rank,
                                                          const FitOptions& options) {
-    constexpr std::size_t samples_per_unknown = 8; // with fewer, the methods' own penalties matter
     const std::size_t training = samples.training_size(options.validation);
-    const std::vector<std::size_t> dimensions = samples.dimensions();
-    if (training <
-        samples_per_unknown * degrees_of_freedom(random_train(dimensions, full_ranks(dimensions, rank), 0))) {
+    if (!determines(training, samples.dimensions(), rank)) {
         return std::nullopt;
     }
     const std::optional<TensorTrain> start = spectral_start(samples, rank);
@@ -103,6 +106,16 @@ std::optional<TensorTrain> detail::proven_spectral_start(const Samples& samples,
     return 2 * found.score.merit() < paper::als_sweep(constant_fit(samples), problem).score().merit()
                ? std::optional(found.train)
                : std::nullopt;
+}
+
+std::optional<TensorTrain> detail::adaptive_spectral_start(const Samples& samples, std::size_t max_rank,
+                                                           const FitOptions& options) {
+    constexpr std::size_t enough = 4; // to leave the plateau, and cheap to shrink from
+    std::size_t rank = std::min(enough, max_rank);
+    while (rank > 1 && !determines(samples.training_size(options.validation), samples.dimensions(), rank)) {
+        --rank;
+    }
+    return proven_spectral_start(samples, rank, options);
 }
 
 } // namespace eintrain

@@ -58,15 +58,15 @@ TEST_CASE("the methods for polynomials complete a tensor that is one in its posi
 }
 
 TEST_CASE("ranks adapt on a dictionary of indicators, which has no constant") {
-    const Dimensions dimensions(4, 4);
-    const TensorTrain ones(std::vector(4, Tensor<double, 3>({1, 4, 1}, 1.0)));
-    const TensorTrain truth = ones + 5.0 * random_train(dimensions, {1, 1, 1}, 2);
-    const KnownEntries known(truth, 200);
+    const Dimensions dimensions(5, 4);
+    const TensorTrain ones(std::vector(5, Tensor<double, 3>({1, 4, 1}, 1.0)));
+    const TensorTrain truth = ones + 20.0 * random_train(dimensions, {1, 1, 1, 1}, 2);
+    const KnownEntries known(truth, 900);
     const auto indicators = Dictionary::custom(4, [](double x, std::span<double> values) {
         std::ranges::fill(values, 0.0);
         values[static_cast<std::size_t>(x)] = 1;
     });
-    const Data data{known.positions, known.values, std::vector(4, indicators)};
+    const Data data{known.positions, known.values, std::vector(5, indicators)};
     CHECK(norm(salsa(data).train - truth) < 1e-7);
     CHECK(norm(two_site_als(data).train - truth) < 1e-7);
 }

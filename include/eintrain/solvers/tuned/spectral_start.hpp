@@ -19,8 +19,9 @@ namespace detail {
 std::optional<TensorTrain> proven_spectral_start(const Samples& samples, std::size_t rank,
                                                  const FitOptions& options);
 
-/// For the methods whose ranks adapt. It is enough to leave the plateau, and cheap to shrink from.
-inline constexpr std::size_t spectral_rank = 4;
+/// The same for the methods whose ranks adapt, at a rank up to `max_rank` that the samples determine.
+std::optional<TensorTrain> adaptive_spectral_start(const Samples& samples, std::size_t max_rank,
+                                                   const FitOptions& options);
 
 } // namespace detail
 } // namespace eintrain
