@@ -88,8 +88,9 @@ Vector pressures(const LocalRegression<Tensor<double, 3>>& local, const VectorVi
 
 Vector PlainLasso::solve(const LocalRegression<Tensor<double, 3>>& local,
                          const Tensor<double, 3>& beta) const {
-    // Up to this many columns cost less than a second walk down the path.
-    constexpr std::size_t first_columns = 512;
+    // A support has at most a column for each sample. A few times that cost less than a second walk down the
+    // path.
+    const std::size_t first_columns = std::clamp<std::size_t>(6 * local.samples(), 512, 3072);
     // The steepest unknown at 0 sets the path's first λ, so it is among them.
     Tensor<double, 2> duals({1, local.samples()});
     duals(at(0), n) = sqrt(local.weights()(n)) * local.values()(n);
