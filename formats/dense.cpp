@@ -83,6 +83,13 @@ TensorTrain trimmed(TensorTrain train, double tolerance) {
     return resized(train, sizes);
 }
 
+TensorTrain reversed(const TensorTrain& train) {
+    std::vector<Dense::Core> cores(train.order());
+    std::ranges::transform(train.cores(), cores.rbegin(),
+                           [](const Dense::Core& core) { return facing(core, Direction::left); });
+    return TensorTrain(std::move(cores));
+}
+
 TensorTrain tt_svd(const FullTensor& tensor, const Truncation& truncation) {
     const std::size_t order = tensor.dimension();
     if (order == 0 || tensor.size() == 0) {

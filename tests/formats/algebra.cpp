@@ -183,6 +183,15 @@ TEST_CASE("pivoting passes over a long row that repeats another") {
     CHECK(pivot_rows(basis, 9) == Dimensions{2, 3, 1, 0});
 }
 
+TEST_CASE("modes are padded, cut and reversed") {
+    const TensorTrain train = random_train({2, 3, 4}, {2, 2}, 0);
+    const TensorTrain padded = resized(train, {5, 3, 6});
+    CHECK(entry(padded, {1, 2, 3}) == entry(train, {1, 2, 3}));
+    CHECK(entry(padded, {2, 2, 3}) == 0);
+    CHECK(norm(trimmed(padded + 1e-9 * random_train({5, 3, 6}, {1, 1}, 1), 1e-7) - train) < 1e-8);
+    CHECK(std::abs(entry(reversed(train), {3, 2, 1}) - entry(train, {1, 2, 3})) < 1e-15);
+}
+
 TEST_CASE("a train gives one entry, and prints its shape") {
     const TensorTrain train = random_train({2, 3}, {2}, 0);
     CHECK(std::abs(entry(train, {1, 2}) - plain_entries(train)[5]) < 1e-15);

@@ -54,6 +54,9 @@ TensorTrain resized(const TensorTrain& train, const std::vector<std::size_t>& di
 /// `tolerance`.
 TensorTrain trimmed(TensorTrain train, double tolerance);
 
+/// The same tensor with its modes in the opposite order.
+TensorTrain reversed(const TensorTrain& train);
+
 /// The TT-SVD. The tolerance bounds the relative error of the whole tensor.
 TensorTrain tt_svd(const FullTensor& tensor, const Truncation& truncation = {});
 

@@ -21,7 +21,9 @@ Frame::Frame(const Rows& rows, bool logarithm) {
     centre(i) = sum(n, rows.points(i, n)) / real(rows.size());
     spread(i) = sqrt(sum(n, pow(rows.points(i, n) - centre(i), 2)) / real(rows.size()) + thresholds.copy);
     for (std::size_t input = 0; input < rows.inputs(); ++input) {
-        coordinates.push_back({rows.laws[input], rows.levels(input, thresholds.most_levels)});
+        const bool normal = rows.laws[input].kind() == Law::Kind::normal; // importance sampling widens that
+        coordinates.push_back({normal ? Law::normal(0, std::max(1.0, spread[input])) : rows.laws[input],
+                               rows.levels(input, thresholds.most_levels)});
     }
     const auto [low, high] = std::ranges::minmax(rows.values.values());
     link = low < high ? Warp{low, high} : Warp{low - 1, high + 1};

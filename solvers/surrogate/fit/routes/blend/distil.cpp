@@ -87,37 +87,53 @@ struct Mode {
 };
 
 /// The left part of the train is known as an orthonormal basis, at its pivots. At each site, the function is
-/// projected on that basis times the dictionary, for some random tails, and an SVD gives the next basis.
+/// projected on that basis times the dictionary, for some tails, and an SVD gives the next basis. Random
+/// tails miss rare regions, so those of `pivots` are taken too if a sweep came the other way. It leaves its
+/// own pivots there.
 TensorTrain sweep(const Blend& function, Probes& probes, const std::vector<Mode>& modes, double tolerance,
-                  std::size_t max_rank) {
+                  std::size_t max_rank, std::vector<Pivots>& pivots) {
     std::vector<bool> before(probes.inputs(), true);
     std::ranges::for_each(modes, [&](const Mode& mode) { before[mode.input] = false; });
-    Pivots pivots{probes.draw(1), Matrix({1, 1}, 1.0), Vector({1}, 1.0)};
+    const std::vector<Pivots> earlier =
+        std::exchange(pivots, {{probes.draw(1), Matrix({1, 1}, 1.0), Vector({1}, 1.0)}});
     std::vector<Tensor<double, 3>> cores;
-    for (const auto [input, size] : modes) {
-        const Projection projection(probes.laws()[input], size);
-        const Matrix project = lstsq(pivots.basis(h, l), h | l, diag(pivots.gains)(h, g));
-        const bool last = cores.size() + 1 == modes.size();
-        Tensor<double, 3> samples({project.extent(0), size, 0});
-        Tensor<double, 3>& core = cores.emplace_back();
-        // More tails are drawn until they are well above the rank.
-        for (std::size_t tails = last ? 1
-                                      : thresholds.spare_tails +
-                                            std::lround(thresholds.tails_per_rank * real(project.extent(0)));
-             samples.extent(2) < tails;) {
+    for (const Mode& mode : modes) {
+        const Projection projection(probes.laws()[mode.input], mode.size);
+        const Pivots& heads = pivots.back();
+        const Matrix project = lstsq(heads.basis(h, l), h | l, diag(heads.gains)(h, g));
+        Tensor<double, 3> samples({project.extent(0), mode.size, 0});
+        const auto add_tails = [&](const Matrix& tails, const Vector& weights, double scale = 1) {
             const std::size_t known = samples.extent(2);
-            const Grid grid{pivots.points, projection.nodes, probes.draw(tails - known), input, before};
-            Tensor<double, 3> more({samples.extent(0), size, tails});
+            const Tensor<double, 3> values =
+                function(Grid{heads.points, projection.nodes, tails, mode.input, before});
+            Tensor<double, 3> more({samples.extent(0), mode.size, known + weights.size()});
             more(l, e, range(r, 0, known)) = samples(l, e, r);
-            more(l, e, range(r, known, tails)) =
-                project(l, h) * projection.functions(e, n) * projection.roots(n) * function(grid)(h, n, r);
+            more(l, e, range(r, known, more.extent(2))) = scale * project(l, h) * projection.functions(e, n) *
+                                                          projection.roots(n) * values(h, n, r) * weights(r);
             samples = std::move(more);
-            core = last ? samples : leading_basis(samples, tolerance * std::sqrt(real(tails)), max_rank);
-            const bool enough = last || tails >= 2 * core.extent(2) + thresholds.spare_tails / 2;
-            tails = enough ? tails : 3 * core.extent(2) + thresholds.spare_tails;
+        };
+        if (cores.size() + 1 == modes.size()) {
+            add_tails(probes.draw(1), Vector({1}, 1.0));
+            cores.push_back(std::move(samples));
+            break;
         }
-        pivots = pivots.next(input, projection, core);
-        before[input] = true;
+        if (!earlier.empty()) {
+            const Pivots& ahead = earlier[modes.size() - 1 - cores.size()];
+            add_tails(ahead.points, ahead.gains, std::sqrt(real(ahead.basis.extent(1))));
+        }
+        // More are drawn until they are well above the rank.
+        const auto for_rank = static_cast<std::size_t>(thresholds.tails_per_rank * real(project.extent(0)));
+        Tensor<double, 3>& core = cores.emplace_back();
+        for (std::size_t tails = thresholds.spare_tails + std::max(for_rank, samples.extent(2));
+             samples.extent(2) < tails;) {
+            add_tails(probes.draw(tails - samples.extent(2)), Vector({tails - samples.extent(2)}, 1.0));
+            core = leading_basis(samples, tolerance * std::sqrt(real(tails)), max_rank);
+            tails = tails >= 2 * core.extent(2) + thresholds.spare_tails / 2
+                        ? tails
+                        : 3 * core.extent(2) + thresholds.spare_tails;
+        }
+        pivots.push_back(heads.next(mode.input, projection, core));
+        before[mode.input] = true;
     }
     return TensorTrain(std::move(cores));
 }
@@ -162,10 +178,11 @@ StandardTrain distil(const Blend& function, Probes& probes, const Distillation& 
     const double tolerance = thresholds.rank_share * wanted.tolerance;
     std::optional<StandardTrain> best;
     double least = std::numeric_limits<double>::infinity();
+    std::vector<Pivots> pivots;
     for (int attempt = 0; attempt < thresholds.attempts; ++attempt) {
-        StandardTrain found{inputs,
-                            sweep(function, probes, modes,
-                                  std::ldexp(tolerance, -attempt) / std::sqrt(real(modes.size())), max_rank)};
+        const double share = std::ldexp(tolerance, -std::max(attempt - 1, 0)) / std::sqrt(real(modes.size()));
+        const TensorTrain train = sweep(function, probes, modes, share, max_rank, pivots);
+        StandardTrain found{inputs, attempt % 2 == 0 ? train : reversed(train)};
         const double distance =
             norm(found(probes.laws(), checks)(n) - truth(n)) / std::sqrt(real(truth.size()));
         const bool gained = distance < thresholds.least_gain * least;
@@ -178,8 +195,11 @@ StandardTrain distil(const Blend& function, Probes& probes, const Distillation& 
         if (least <= 2 * wanted.tolerance + 10 * rounding * norm(best->train) || !gained || hopeless) {
             break;
         }
-        std::ranges::for_each(
-            modes, [&](Mode& mode) { mode.size = std::min(mode.size + 1 + mode.size / 6, wanted.max_size); });
+        std::ranges::reverse(modes);
+        for (Mode& mode : modes) {
+            mode.size = std::min(mode.size + (attempt == 0 ? 0 : 1 + mode.size / thresholds.size_growth),
+                                 wanted.max_size);
+        }
     }
     best->train = round(best->train, {.tolerance = std::min(tolerance / (norm(best->train) + tiny), 0.5)});
     return std::move(*best);

@@ -27,7 +27,8 @@ inline constexpr struct Thresholds {
     double most_work = 2e9;           ///< rank² · functions · work for a value: some seconds
     double overhead = 500;            ///< of a value on a grid, in multiplications
     std::size_t affordable_rank = 16; ///< whatever that costs
-    int attempts = 3;                 ///< each with half the tolerance and a sixth more functions,
+    int attempts = 4;                 ///< back and forth, from the third on with half the tolerance,
+    std::size_t size_growth = 6;      ///< and one more function for so many,
     double least_gain = 0.7;          ///< while the distance shrinks to this share
     double hopeless = 8;              ///< times the tolerance, at the largest rank
 

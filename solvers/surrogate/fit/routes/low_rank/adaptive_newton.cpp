@@ -38,6 +38,13 @@ Core prior_penalties(const Core& centre, double resolution) {
     return penalties;
 }
 
+/// High degrees match a residual by chance, so each counts half as much as the one below.
+Vector halving(std::size_t size) {
+    Vector shares({size});
+    std::ranges::generate(shares.values(), [share = 1.0]() mutable { return share /= 2; });
+    return shares;
+}
+
 /// A term of rank 1 on two sites, and by how much it lowers the squared error.
 struct Widening {
     Core here;
@@ -54,15 +61,17 @@ Widening widening(const TangentSpace<Dense>& space, const SampledTangentSpace& s
     const auto design = lefts[site](l, n) * phi[site](e, n) * phi[site + 1](f, n) * rights[site + 2](r, n);
     Tensor<double, 4> gradient;
     gradient(l, e, f, r) = design * weights(n) * residuals(n);
+    gradient(l, e, f, r) = halving(basis.extent(1))(e) * gradient(l, e, f, r) * halving(cobasis.extent(1))(f);
     gradient(l, e, f, r) -= basis(l, e, k) * basis(a, b, k) * gradient(a, b, f, r);
     gradient(l, e, f, r) -= gradient(l, e, a, b) * cobasis(k, a, b) * cobasis(k, f, r);
     auto [here, value, next] = svd(gradient(l, e, f, r), (l * e) | (f * r), {.max_rank = 1});
     Vector effect;
     effect(n) = design * here(l, e, k) * next(k, f, r);
-    const double length = value[0] / (double(weights(n) * effect(n) * effect(n)) + tiny);
+    const double slope = weights(n) * effect(n) * residuals(n);
+    const double length = slope / (double(weights(n) * effect(n) * effect(n)) + tiny);
     next(k, f, r) = length * next(k, f, r);
     const bool is_rounding = value[0] < automatic::thresholds.exact * weighted_length(residuals, weights);
-    return {here, next, is_rounding ? 0 : length * value[0]};
+    return {here, next, is_rounding ? 0 : length * slope};
 }
 
 } // namespace

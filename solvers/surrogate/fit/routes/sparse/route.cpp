@@ -91,8 +91,12 @@ void TermSearch::extend(const Rows& rows, std::size_t most, Progress& progress) 
     }
     exact = regression.is_exact(*now) && now->terms.size() <= usable;
     finished = now->terms.size() < most;
-    terms = (exact ? *now : best).terms;
-    candidate = regression.conclude(exact ? *now : best);
+    if (exact) { // without the terms that only led there
+        const std::optional<Polynomial> pruned = regression.improved(*now, {}, 0, 1);
+        best = pruned && pruned->risk <= thresholds.pruning_slack * now->risk ? *pruned : *now;
+    }
+    terms = best.terms;
+    candidate = regression.conclude(best);
     progress.step(rows.rms(candidate->residuals) / (rows.rms(rows.values) + tiny));
 }
 
