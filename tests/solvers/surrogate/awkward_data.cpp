@@ -94,6 +94,7 @@ TEST_CASE("the estimate tracks the error when every row comes twice, and is near
         const Model model = fit(points, values, {.method = method, .degree = 3});
         CHECK(std::abs(model.outputs[0].fit.estimated_error.value() - 1) < 0.25);
         CHECK(noise.error(model) < 1.3);
+        CHECK(model.outputs[0].fit.stopped != "converged");
     }
 }
 

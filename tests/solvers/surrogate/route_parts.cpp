@@ -14,7 +14,7 @@ TEST_CASE("leave-one-out gives what a fit without that row would") {
     const Vector values = random_tensor(engine, rows);
     const Vector ones({rows}, 1.0);
     const auto design_at = [](const Tensor<double, 2>& where, const Vector& roots,
-                              const automatic::RunWork& work) {
+                              const DesignVisitor& work) {
         Tensor<double, 2> design;
         design(t, n) = where(t, n) * roots(n);
         work(design, 0);
@@ -40,32 +40,33 @@ TEST_CASE("leave-one-out gives what a fit without that row would") {
 }
 
 TEST_CASE("the gradient of the evidence is that of its differences") {
-    using automatic::Role;
+    using automatic::kernel::Role;
     std::mt19937_64 engine(1);
     automatic::Rows rows{{2, Law::uniform()}, random_tensor(engine, 2, 25)};
     rows.values(n) = exp(rows.points(at(0), n) * rows.points(at(1), n)) + 0.1 * random_tensor(engine, 25)(n);
     rows.weights(n) = exp(random_tensor(engine, 25)(n));
     automatic::Frame frame(rows);
     frame.coordinates.push_back({.most = 32, .direction = Vector({2})});
-    automatic::Hyperparameters parameters;
+    automatic::kernel::Hyperparameters parameters;
     for (const Role role : {Role::level, Role::decay, Role::factorial, Role::algebraic, Role::scale,
                             Role::parity, Role::interaction, Role::main_effect, Role::constant,
                             Role::weighting, Role::link_bend, Role::link_power}) {
-        parameters.add(role, -0.4, 2);
+        parameters.add(role, {-0.4, 2});
     }
-    parameters.add(Role::noise, -4, 2);
-    parameters.add(Role::single, 0.3, 2, 1, 2);
-    parameters.add(Role::bend, 0.3, 2, 0);
-    parameters.add(Role::direction, 0.3, 2, 2, 1);
-    const auto evidence = [&](const automatic::Hyperparameters& own) {
-        return automatic::evidence_of(rows, frame, own, {3, 3, 3}, 0).value();
+    parameters.add(Role::noise, {-4, 2});
+    parameters.add(Role::single, {0.3, 2}, 1, 2);
+    parameters.add(Role::bend, {0.3, 2}, 0);
+    parameters.add(Role::direction, {0.3, 2}, 2, 1);
+    const auto evidence = [&](const automatic::kernel::Hyperparameters& own) {
+        return automatic::kernel::evidence_of(rows, frame, own, {3, 3, 3}, 0).value();
     };
-    const automatic::Newton newton = automatic::linearise(rows, evidence(parameters), parameters);
+    const automatic::kernel::Newton newton =
+        automatic::kernel::linearise(rows, evidence(parameters), parameters);
     REQUIRE(newton.free.size() == parameters.all.size());
     for (std::size_t place = 0; place < parameters.all.size(); ++place) {
         CAPTURE(place);
         const auto cost = [&](double change) {
-            automatic::Hyperparameters moved = parameters;
+            automatic::kernel::Hyperparameters moved = parameters;
             moved.all[place].value += change;
             return evidence(moved).cost() + moved.cost();
         };
