@@ -18,6 +18,12 @@ struct Huber {
             local.weights()(n) * map([knee](double size) { return knee / std::max(size, knee); }, weights(n));
         return LeastSquares{}(local.reweighted(weights));
     }
+
+    /// What `run` stops and chooses by. The knee shrinks with the residuals, so the loss tends to their mean
+    /// size.
+    static double loss(const VectorView& predicted, const VectorView& values, const VectorView& weights) {
+        return weights(n) * abs(values(n) - predicted(n));
+    }
 };
 
 int main() {
@@ -29,9 +35,8 @@ int main() {
     const Table test = sample(truth, 500, 4, 2);
 
     const auto recovers = [&](const char* format, auto start) {
-        Sweep sweep(start, problem, Huber{});
-        run(sweep, {.max_sweeps = 40, .patience = 40});
-        const double error = relative_error(evaluate(sweep.train(), dictionaries, test.points), test.values);
+        const auto result = run(Sweep(start, problem, Huber{}), {.min_gain = 1e-9});
+        const double error = relative_error(evaluate(result.train, dictionaries, test.points), test.values);
         fmt::print("{}: error {:.1e}, with every twentieth value wrong\n", format, error);
         return error < 1e-6;
     };
