@@ -35,28 +35,49 @@ Tensor<double, 2> riccati_matrix() {
     return value;
 }
 
-/// A fitter from a method that returns a result.
-Fitter fitter(const auto& method) {
-    return [method](const Data& data, const Points& points, const FitOptions& fit) {
-        return evaluate(method(data, fit).train, data.dictionaries, points);
+Contender full_space(std::string name, DegreeRange degrees) {
+    return {std::move(name), [degrees](const Data& data, const Points& points, std::uint64_t /*seed*/) {
+                return evaluate(full_least_squares(data, degrees), data.dictionaries, points);
+            }};
+}
+
+Contender dense(std::size_t rank) {
+    return {fmt::format("dense, rank {}", rank), fitter([rank](const Data& data, std::uint64_t seed) {
+                return als(data, {.rank = rank, .fit = {seed}});
+            }),
+            fitter([rank](const Data& data, std::uint64_t seed) {
+                return paper::als(data, {.rank = rank, .loop = {.seed = seed}});
+            })};
+}
+
+Contender block(std::size_t group) {
+    return {fmt::format("block, ρ = {}", group), fitter([group](const Data& data, std::uint64_t seed) {
+                return block_als(data, {.max_group = group, .fit = {seed}});
+            }),
+            fitter([group](const Data& data, std::uint64_t seed) {
+                return paper::block_als(data, {.max_group = group, .loop = {.seed = seed}});
+            })};
+}
+
+Contender block_sum(std::size_t group) {
+    return {fmt::format("block-sum, ρ = {}", group), fitter([group](const Data& data, std::uint64_t seed) {
+                return block_sum_als(data, {.max_group = group, .fit = {seed}});
+            }),
+            fitter([group](const Data& data, std::uint64_t seed) {
+                return paper::block_sum_als(data, {.max_group = group, .loop = {.seed = seed}});
+            })};
+}
+
+Contender block_augmented(std::size_t group) {
+    const auto plain = [](const Result<BlockTrain>& result) {
+        return Result<TensorTrain>{without_shadow(result.train)};
     };
-}
-
-Fitter full_space(DegreeRange degrees) {
-    return [degrees](const Data& data, const Points& points, const FitOptions& /*fit*/) {
-        return evaluate(full_least_squares(data, degrees), data.dictionaries, points);
-    };
-}
-
-Fitter dense(std::size_t rank) {
-    return fitter(
-        [rank](const Data& data, const FitOptions& fit) { return als(data, {.rank = rank, .fit = fit}); });
-}
-
-Fitter block_sum(std::size_t group) {
-    return fitter([group](const Data& data, const FitOptions& fit) {
-        return block_sum_als(data, {.max_group = group, .fit = fit});
-    });
+    return {fmt::format("block-aug, ρ = {}", group), fitter([=](const Data& data, std::uint64_t seed) {
+                return plain(block_augmented_als(data, {.max_group = group, .fit = {seed}}));
+            }),
+            fitter([=](const Data& data, std::uint64_t seed) {
+                return plain(paper::block_augmented_als(data, {.max_group = group, .loop = {.seed = seed}}));
+            })};
 }
 
 Study study_of(std::string name, std::string title, const auto& function,
@@ -77,11 +98,7 @@ Study figure_1(const Effort& effort) {
     };
     Study study =
         study_of("riccati", "B, Figure 1 (Riccati)", value, std::vector(8, Dictionary::monomial(3)), effort);
-    study.methods = {{"full W", full_space({2, 2})},
-                     {"block, ρ = 4", fitter([](const Data& data, const FitOptions& fit) {
-                          return block_als(data, {.max_group = 4, .fit = fit});
-                      })},
-                     {"dense, rank 6", dense(6)}};
+    study.methods = {full_space("full W", {2, 2}), block(4), dense(6)};
     return study;
 }
 
@@ -91,10 +108,7 @@ Study figure_2(const Effort& effort) {
     };
     Study study = study_of("gaussian", "B, Figure 2 (Gaussian density)", density,
                            std::vector(6, Dictionary::legendre(8)), effort);
-    study.methods = {{"full S", full_space({0, 7})},
-                     {"block-sum, ρ = 1", block_sum(1)},
-                     {"dense, rank 1", dense(1)},
-                     {"dense, rank 8", dense(8)}};
+    study.methods = {full_space("full S", {0, 7}), block_sum(1), dense(1), dense(8)};
     return study;
 }
 
@@ -104,16 +118,9 @@ Study figure_3(const Effort& effort) {
             parameters, 2, [](double field) { return 1 + 6 * field / std::pow(std::numbers::pi, 2); });
         return darcy::spacing * darcy::spacing * std::reduce(u.begin(), u.end());
     };
-    const auto augmented = [](const Data& data, const Points& points, const FitOptions& fit) {
-        const BlockTrain train = block_augmented_als(data, {.max_group = 3, .fit = fit}).train;
-        return evaluate(without_shadow(train), data.dictionaries, points);
-    };
     Study study = study_of("darcy-uniform", "B, Figure 3 (Darcy)", amount,
                            std::vector(10, Dictionary::legendre(6)), effort);
-    study.methods = {{"full S", full_space({0, 5})},
-                     {"block-sum, ρ = 3", block_sum(3)},
-                     {"block-aug, ρ = 3", augmented},
-                     {"dense, rank 14", dense(14)}};
+    study.methods = {full_space("full S", {0, 5}), block_sum(3), block_augmented(3), dense(14)};
     return study;
 }
 

@@ -17,6 +17,11 @@ struct Spread {
 
 using Curve = std::vector<Spread>;
 
+struct Curves {
+    Curve published;
+    Curve tuned;
+};
+
 Spread measure(const Study& study, const Fitter& fitter, std::size_t size, const Effort& effort) {
     const auto& [points, values] = study.training.table;
     const std::size_t inputs = points.extent(1);
@@ -28,19 +33,18 @@ Spread measure(const Study& study, const Fitter& fitter, std::size_t size, const
                                        : VectorView();
         const Data data{MatrixView(points.data() + first * inputs, {size, inputs}),
                         VectorView(values.data() + first, {size}), study.dictionaries, weights};
-        errors.push_back(relative_error(
-            fitter(data, study.test.points, {.seed = trial, .stop = {.seconds = effort.seconds}}),
-            study.test.values));
+        errors.push_back(relative_error(fitter(data, study.test.points, trial), study.test.values));
     }
     std::ranges::sort(errors);
     return {static_cast<double>(size), errors.front(), errors[errors.size() / 2], errors.back()};
 }
 
-/// Both axes are logarithmic. A line is the median, and the band around it the least and largest error.
-std::string plot(const Study& study, const std::vector<Curve>& curves) {
+/// Both axes are logarithmic. A line is the median, dashed as published, and a band the least and largest
+/// tuned error.
+std::string plot(const Study& study, const std::vector<Curves>& curves) {
     double low = 0;
-    for (const Curve& curve : curves) {
-        std::ranges::for_each(curve, [&](const Spread& spread) {
+    for (const Curves& both : curves) {
+        std::ranges::for_each(both.tuned, [&](const Spread& spread) {
             low = std::min(low, std::floor(std::log10(std::max(spread.least, 1e-16))));
         });
     }
@@ -68,7 +72,13 @@ std::string plot(const Study& study, const std::vector<Curve>& curves) {
     for (std::size_t method = 0; method < curves.size(); ++method) {
         std::string line;
         std::string band;
-        for (const Spread& spread : curves[method]) {
+        std::string dashed;
+        for (const Spread& spread : curves[method].published) {
+            dashed += fmt::format("{:.0f},{:.0f} ", x(spread.samples), y(spread.median));
+        }
+        svg += fmt::format("<polyline points='{}' stroke='{}' stroke-dasharray='5 4' fill='none'/>", dashed,
+                           colours.at(method));
+        for (const Spread& spread : curves[method].tuned) {
             line += fmt::format("{:.0f},{:.0f} ", x(spread.samples), y(spread.median));
             band = fmt::format("{0:.0f},{1:.0f} {2}{0:.0f},{3:.0f} ", x(spread.samples), y(spread.least),
                                band, y(spread.largest));
@@ -76,9 +86,9 @@ std::string plot(const Study& study, const std::vector<Curve>& curves) {
         svg += fmt::format("<polygon points='{1}' fill='{0}' opacity='.15'/><polyline points='{2}' "
                            "stroke='{0}' stroke-width='2' fill='none'/>"
                            "<text x='465' y='{3}' fill='{0}'>{4}</text>\n",
-                           colours.at(method), band, line, 55 + 20 * method, study.methods[method].first);
+                           colours.at(method), band, line, 55 + 20 * method, study.methods[method].name);
     }
-    return svg + "</svg>\n";
+    return svg + "<text x='465' y='275' fill='#555'>dashed: as published</text></svg>\n";
 }
 
 } // namespace
@@ -86,24 +96,30 @@ std::string plot(const Study& study, const std::vector<Curve>& curves) {
 void run_study(const Study& study, const Effort& effort, const std::filesystem::path& folder) {
     std::string table = fmt::format("\n### {}\n\n| Samples |", study.title);
     std::string rule = "\n|---|";
-    for (const auto& method : study.methods) {
-        table += fmt::format(" {} |", method.first);
-        rule += "---|";
+    for (const Contender& method : study.methods) {
+        table += fmt::format(fmt::runtime(method.published ? " {0}, published | {0}, tuned |" : " {0} |"),
+                             method.name);
+        rule += method.published ? "---|---|" : "---|";
     }
     table += rule;
-    std::vector<Curve> curves(study.methods.size());
+    std::vector<Curves> curves(study.methods.size());
     for (const std::size_t size : study.sizes) {
         if (size > effort.max_samples) {
             break;
         }
         table += fmt::format("\n| {} |", size);
-        for (std::size_t method = 0; method < curves.size(); ++method) {
-            const Spread spread =
-                curves[method].emplace_back(measure(study, study.methods[method].second, size, effort));
-            table += spread.least == spread.largest ? fmt::format(" {:.1e} |", spread.median)
-                                                    : fmt::format(" {:.1e} [{:.1e}, {:.1e}] |", spread.median,
-                                                                  spread.least, spread.largest);
+        const auto cell = [&](Curve& curve, const Fitter& method) {
+            return fmt::format(" {:.1e} |", curve.emplace_back(measure(study, method, size, effort)).median);
+        };
+        for (std::size_t place = 0; const Contender& method : study.methods) {
+            if (method.published) {
+                table +=
+                    size <= method.most_published ? cell(curves[place].published, method.published) : " |";
+            }
+            table += cell(curves[place++].tuned, method.tuned);
         }
+        fmt::print("{}", std::exchange(table, "")); // a row may take minutes
+        std::fflush(stdout);
     }
     fmt::print("{}\n", table);
     std::fflush(stdout);

@@ -13,19 +13,22 @@ constexpr std::size_t functions = 20;
 
 Study compare(std::string name, std::string title, std::vector<Dictionary> dictionaries, Pool training,
               Table test) {
-    const auto sparse = [](const Data& data, const Points& points, const FitOptions& fit) {
-        return evaluate(sals(data, {.fit = fit}).train, data.dictionaries, points);
-    };
-    const auto semisparse = [](const Data& data, const Points& points, const FitOptions& fit) {
-        return evaluate(ssals(data, {.fit = fit}).train, data.dictionaries, points);
-    };
-    return {std::move(name),
-            std::move(title),
-            std::move(dictionaries),
-            std::move(training),
-            std::move(test),
-            {10, 50, 100, 500, 1000, 10000},
-            {{"SALS", sparse}, {"SSALS", semisparse}}};
+    // The windows of a plain LASSO grow with the square of its support, which grows with the samples.
+    constexpr std::size_t most_published = 500;
+    const Contender sparse{
+        "SALS", fitter([](const Data& data, std::uint64_t seed) { return sals(data, {.fit = {seed}}); }),
+        fitter(
+            [](const Data& data, std::uint64_t seed) { return paper::sals(data, {.loop = {.seed = seed}}); }),
+        most_published};
+    const Contender semisparse{
+        "SSALS", fitter([](const Data& data, std::uint64_t seed) { return ssals(data, {.fit = {seed}}); }),
+        fitter([](const Data& data, std::uint64_t seed) {
+            return paper::ssals(data, {.loop = {.seed = seed}});
+        }),
+        most_published};
+    return {std::move(name),     std::move(title), std::move(dictionaries),
+            std::move(training), std::move(test),  {10, 50, 100, 500, 1000, 10000},
+            {sparse, semisparse}};
 }
 
 Study uniform_study(std::string name, std::string title, const auto& function, std::size_t inputs,
