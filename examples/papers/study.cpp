@@ -8,11 +8,16 @@ using namespace eintrain;
 
 namespace {
 
+/// Every fit runs until it stops by itself. After one that took longer than this, its method gets no further
+/// trial and no more samples.
+constexpr double slow_seconds = 10;
+
 struct Spread {
     double samples;
     double least;
     double median;
     double largest;
+    bool slow;
 };
 
 using Curve = std::vector<Spread>;
@@ -26,17 +31,21 @@ Spread measure(const Study& study, const Fitter& fitter, std::size_t size, const
     const auto& [points, values] = study.training.table;
     const std::size_t inputs = points.extent(1);
     std::vector<double> errors;
-    for (std::size_t trial = 0; trial < effort.trials && (trial + 1) * size <= values.size(); ++trial) {
+    bool slow = false;
+    for (std::size_t trial = 0; trial < effort.trials && !slow && (trial + 1) * size <= values.size();
+         ++trial) {
         const std::size_t first = trial * size;
         const VectorView weights = study.training.weights.size() > 0
                                        ? VectorView(study.training.weights.data() + first, {size})
                                        : VectorView();
         const Data data{MatrixView(points.data() + first * inputs, {size, inputs}),
                         VectorView(values.data() + first, {size}), study.dictionaries, weights};
+        const Monitor clock({});
         errors.push_back(relative_error(fitter(data, study.test.points, trial), study.test.values));
+        slow = clock.seconds() > slow_seconds;
     }
     std::ranges::sort(errors);
-    return {static_cast<double>(size), errors.front(), errors[errors.size() / 2], errors.back()};
+    return {static_cast<double>(size), errors.front(), errors[errors.size() / 2], errors.back(), slow};
 }
 
 /// Both axes are logarithmic. A line is the median, dashed as published, and a band the least and largest
@@ -104,17 +113,19 @@ void run_study(const Study& study, const Effort& effort, const std::filesystem::
     table += rule;
     std::vector<Curves> curves(study.methods.size());
     for (const std::size_t size : study.sizes) {
-        if (size > effort.max_samples) {
+        if (size > study.training.table.values.size()) {
             break;
         }
         table += fmt::format("\n| {} |", size);
         const auto cell = [&](Curve& curve, const Fitter& method) {
-            return fmt::format(" {:.1e} |", curve.emplace_back(measure(study, method, size, effort)).median);
+            return !curve.empty() && curve.back().slow
+                       ? " |"
+                       : fmt::format(" {:.1e} |",
+                                     curve.emplace_back(measure(study, method, size, effort)).median);
         };
         for (std::size_t place = 0; const Contender& method : study.methods) {
             if (method.published) {
-                table +=
-                    size <= method.most_published ? cell(curves[place].published, method.published) : " |";
+                table += cell(curves[place].published, method.published);
             }
             table += cell(curves[place++].tuned, method.tuned);
         }

@@ -26,8 +26,7 @@ Fitter fitter(const auto& method) {
 struct Contender {
     std::string name;
     Fitter tuned;
-    Fitter published;                                 ///< may be empty
-    std::size_t most_published = eintrain::unlimited; ///< samples
+    Fitter published; ///< may be empty
 };
 
 struct Study {

@@ -13,19 +13,16 @@ constexpr std::size_t functions = 20;
 
 Study compare(std::string name, std::string title, std::vector<Dictionary> dictionaries, Pool training,
               Table test) {
-    // The windows of a plain LASSO grow with the square of its support, which grows with the samples.
-    constexpr std::size_t most_published = 500;
     const Contender sparse{
         "SALS", fitter([](const Data& data, std::uint64_t seed) { return sals(data, {.fit = {seed}}); }),
-        fitter(
-            [](const Data& data, std::uint64_t seed) { return paper::sals(data, {.loop = {.seed = seed}}); }),
-        most_published};
+        fitter([](const Data& data, std::uint64_t seed) {
+            return paper::sals(data, {.loop = {.seed = seed}});
+        })};
     const Contender semisparse{
         "SSALS", fitter([](const Data& data, std::uint64_t seed) { return ssals(data, {.fit = {seed}}); }),
         fitter([](const Data& data, std::uint64_t seed) {
             return paper::ssals(data, {.loop = {.seed = seed}});
-        }),
-        most_published};
+        })};
     return {std::move(name),     std::move(title), std::move(dictionaries),
             std::move(training), std::move(test),  {10, 50, 100, 500, 1000, 10000},
             {sparse, semisparse}};
@@ -56,8 +53,8 @@ Study log_normal(const char* table, int decay, int variance, const Effort& effor
         return mode(at(0), x) * VectorView(solution(parameters))(x);
     };
 
-    Pool pool{
-        sample(quantity, effort.max_samples, inputs, 1, std::normal_distribution(0.0, std::sqrt(variance)))};
+    Pool pool{sample(quantity, effort.trials * tests, inputs, 1,
+                     std::normal_distribution(0.0, std::sqrt(variance)))};
     pool.weights(n) = exp((0.5 / variance - 0.5) * pool.table.points(n, i) * pool.table.points(n, i));
     return compare(fmt::format("log-normal-k{}-v{}", decay, variance),
                    fmt::format("W, Table {} (k = {}, variance {})", table, decay, variance),
