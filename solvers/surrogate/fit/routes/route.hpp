@@ -80,8 +80,7 @@ struct Findings {
 /// A later call has more rows, which begin with those of the last, and goes on from what that one found.
 using Route = std::function<void(const Rows& rows, Findings& found)>;
 
-/// A polynomial of few terms in the values or their logarithms; and on many rows, one in the last candidate's
-/// frame.
+/// A polynomial of few terms, in the values or their logarithms; and one in the frame of a later candidate.
 Route sparse_route();
 Route warped_sparse_route();
 

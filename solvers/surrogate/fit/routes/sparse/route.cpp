@@ -133,9 +133,17 @@ Route sparse_route() {
 
 Route warped_sparse_route() {
     return [search = std::optional<sparse::TermSearch>()](const Rows& rows, Findings& found) mutable {
-        if (!search && rows.size() > thresholds.many_rows && !found.settled(rows)) {
-            search = {found.candidates.back()
-                          .function->frame}; // the kernel route's, which cannot take all these rows
+        if (!search && found.candidates.size() > 1 && !found.progress.interruption()) {
+            // It gains by the kernel's frame where the kernel lacks rows or digits.
+            const auto error = [&](const Candidate& own) { return rows.robust_error(own.residuals); };
+            const Candidate& best =
+                *std::ranges::min_element(found.candidates.begin() + 1, found.candidates.end(), {}, error);
+            const Frame& frame = best.function->frame;
+            const bool precise = frame.coordinates.size() == rows.inputs() &&
+                                 error(best) < sparse::thresholds.precise * rows.spread();
+            if (precise || rows.size() > thresholds.many_rows) {
+                search = {frame};
+            }
         }
         if (search) {
             search->extend(rows, sparse::thresholds.most_terms, found.progress);

@@ -27,6 +27,7 @@ inline constexpr struct Thresholds {
     double distant_work = 1e8;      ///< stems · rows · inputs and
     std::size_t most_stems = 30000; ///< the memory allow
 
+    double precise = 1e-5;         ///< a kernel with this relative error may be limited by its rounding
     double pruning_slack = 4;      ///< times the rounding error is still exact
     double independent = 1e-9;     ///< a column with less of its square outside the others is rounding
     double least_pivot = 1e-11;    ///< of a Gram matrix whose corrections still converge
