@@ -38,7 +38,7 @@ void Frame::cover(const Rows& rows) {
     const auto [least, most] = std::ranges::minmax(rows.values.values());
     const double low = std::min(least, link.low);
     const double high = std::max(most, link.high);
-    if (std::abs(link.bend) > 1e-3) {
+    if (std::abs(link.bend) > thresholds.straight) {
         const double pole = link.low - (link.high - link.low) / std::expm1(2 * link.bend);
         link.bend = pole < low || pole > high ? std::log((high - pole) / (low - pole)) / 2 : link.bend;
     }
@@ -73,7 +73,8 @@ Vector Frame::values(const Vector& polynomial, double error) const {
     const double digits = std::min(std::log10((link(link.high) - link(link.low)) / error), 20.0);
     const double room =
         (link.high - link.low) *
-        std::pow(10, thresholds.reach_per_digit * std::max(digits - thresholds.untrusted_digits, 0.0)) * 0.7;
+        std::pow(10, thresholds.reach_per_digit * std::max(digits - thresholds.untrusted_digits, 0.0)) *
+        thresholds.reach;
     const auto bounded = [&, low = link.low - room / 4, high = link.high + room / 4](double t) {
         const double value = link.inverse(t);
         const double edge = std::clamp(value, low, high);

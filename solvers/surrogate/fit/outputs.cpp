@@ -52,7 +52,7 @@ void OutputSearch::find_components(const Rows& rows, const Matrix& values) {
     const Vector& weights = rows.tempered;
     // Each output counts with its own spread, since their units may differ.
     means_(o) = values(o, n) * weights(n);
-    spreads_(o) = sqrt(sum(n, weights(n) * pow(values(o, n) - means_(o), 2))) + 1e-11;
+    spreads_(o) = sqrt(sum(n, weights(n) * pow(values(o, n) - means_(o), 2))) + thresholds.least_spread;
     const auto some = range(n, 0, std::min(rows.size(), thresholds.component_rows));
     components_ = svd(sqrt(weights(some)) * (values(o, some) - means_(o)) / spreads_(o), n | o,
                       {.tolerance = thresholds.component_rounding, .max_rank = thresholds.most_components})

@@ -127,11 +127,13 @@ std::optional<TypicalPoints> StandardTable::typical_points(std::size_t count) co
     }
     for (std::size_t input = 0; input < laws_.size(); ++input) {
         Vector scores; // of mean 0 and variance 1 under the law
-        scores(n) = Dictionary::orthonormal(2, laws_[input])(column(table_.points, input, 0, 2000))(at(1), n);
+        scores(n) = Dictionary::orthonormal(2, laws_[input])(
+            column(table_.points, input, 0, thresholds.law_rows))(at(1), n);
         const double mean = sum(n, scores(n)) / real(scores.size());
         const double deviation = norm(scores(n) - mean) / std::sqrt(real(scores.size()));
-        if (!options_.laws[input] || deviation < 0.7 || std::abs(mean) > 0.5 * deviation ||
-            (deviation > 1.3 && options_.weights.extent(0) == 0)) {
+        if (!options_.laws[input] || deviation < 1 - thresholds.law_tolerance ||
+            std::abs(mean) > deviation / 2 ||
+            (deviation > 1 + thresholds.law_tolerance && options_.weights.extent(0) == 0)) {
             return std::nullopt;
         }
     }
@@ -161,7 +163,8 @@ std::optional<TypicalPoints> StandardTable::edge_points(std::size_t count) const
                                });
         const Quantiles quantile(std::move(values), law.standard());
         for (std::size_t point = 0; point < count; ++point) {
-            const double even = std::uniform_real_distribution(1e-6, 1 - 1e-6)(engine);
+            const double even = std::uniform_real_distribution(thresholds.least_quantile,
+                                                               1 - thresholds.least_quantile)(engine);
             const double share = point < count / 2 ? even : (1 - std::cos(std::numbers::pi * even)) / 2;
             log_density[point] -= std::log(std::numbers::pi * std::sqrt(share * (1 - share)));
             points.standard[{input, point}] = quantile(share);

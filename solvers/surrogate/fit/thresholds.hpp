@@ -31,15 +31,21 @@ inline constexpr struct Thresholds {
     std::size_t outermost = 4;     ///< rows whose gaps tell how far beyond them new points will fall
     double widest_margin = 0.5;    ///< of the half range, since a margin costs degrees
     double copy = 1e-12;           ///< two standardised columns this close differ by rounding
+    double straight = 1e-3;        ///< a link with less bend has its pole too far off to keep
+    std::size_t law_rows = 2000;   ///< are enough to tell whether the rows follow a law: their deviation is
+    double law_tolerance = 0.3;    ///< within this share of the law's
+    double least_quantile = 1e-6;  ///< keeps the density of the edge points finite
     double normal_bulk = 4.5;      ///< deviations within which a polynomial is never held
     double far = 100;              ///< times the rows' extent, where holding a polynomial has no purpose
     double untrusted_digits = 2.5; ///< a fit with fewer stays near the range of the values,
+    double reach = 0.7;            ///< times that range,
     double reach_per_digit = 0.7;  ///< and each further one lets it leave by this power of 10
 
     std::size_t most_separate_outputs = 16; ///< more are a field, and share a basis
     std::size_t most_components = 64;       ///< of a field
     std::size_t component_rows = 1000;      ///< are enough to find them
-    double component_rounding = 1e-13;      ///< a component, or a spread, this small is rounding
+    double component_rounding = 1e-13;      ///< a component this small is rounding,
+    double least_spread = 1e-11;            ///< and so is an output that varies less
     double negligible_rest = 0.1;           ///< of the squared error so far, in the components left out
     double noise_share = 0.9;               ///< a component that keeps this much of its variance is noise,
     std::size_t noise_components = 3;       ///< and so many in a row end the field

@@ -18,14 +18,16 @@ LeaveOneOut leave_one_out(DesignAt design_at, Cholesky gram, const Matrix& point
         });
         return all;
     };
+    constexpr double least_spare = 1e-3; // a row with less would make the leave-one-out error alone
+    constexpr double least_resolved = 1e-8;
     LeaveOneOut found;
     const Vector own = leverages(points, roots);
     const auto spare = [](double least) {
         return [least](double leverage) { return std::max(1 - leverage, least); };
     };
-    found.spare(n) = map(spare(1e-3), own(n));
+    found.spare(n) = map(spare(least_spare), own(n));
     // With about as many unknowns as rows, many leverages are far closer to 1, and those rows make the error.
-    found.uncertainty.at_rows(n) = noise / (roots(n) * sqrt(map(spare(1e-8), own(n))));
+    found.uncertainty.at_rows(n) = noise / (roots(n) * sqrt(map(spare(least_resolved), own(n))));
     const double typical_weight = sum(n, pow(roots(n), 4)) / real(roots.size());
     found.uncertainty.at = [=](const Matrix& where) {
         Vector deviations;

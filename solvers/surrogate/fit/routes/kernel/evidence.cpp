@@ -17,8 +17,9 @@ Frame framed(Frame frame, const Hyperparameters& parameters) {
     const double logarithm = one_sign ? frame.link.bend_of_logarithm() : 0;
     for (const Hyperparameter& own : parameters.all) {
         if (own.role == Role::link_bend) {
-            frame.link.bend = std::clamp(own.value, std::min(-thresholds.most_link_bend, logarithm - 0.5),
-                                         std::max(thresholds.most_link_bend, logarithm + 0.5));
+            frame.link.bend = std::clamp(
+                own.value, std::min(-thresholds.most_link_bend, logarithm - thresholds.beyond_logarithm),
+                std::max(thresholds.most_link_bend, logarithm + thresholds.beyond_logarithm));
         } else if (own.role == Role::link_power) {
             frame.link.power = std::clamp(own.value, -thresholds.most_link_power, thresholds.most_link_power);
         } else if (own.role == Role::bend) {

@@ -46,8 +46,9 @@ inline constexpr struct Thresholds {
     std::size_t ridge_size = 6;       ///< functions at first,
     std::size_t most_ridge_size = 32; ///< and at most
     Prior ridge_decay{-1.5, 2};
-    double most_input_bend = 3.2; ///< keeps a pole a little way off the range,
-    double most_link_bend = 3;    ///< where the likelihood has one too
+    double most_input_bend = 3.2;  ///< keeps a pole a little way off the range,
+    double most_link_bend = 3;     ///< where the likelihood has one too
+    double beyond_logarithm = 0.5; ///< the link may bend so much more than a logarithm
     double most_link_power = 4;
     double nudge = 1e-4; ///< for differences in a warp
 

@@ -13,7 +13,7 @@ TensorTrain rounded(const TensorTrain& train, double tolerance, double largest_s
 
 /// The same, and without the highest degrees.
 TensorTrain coarsened(const TensorTrain& train, double tolerance) {
-    return trimmed(rounded(train, tolerance, 0.9),
+    return trimmed(rounded(train, tolerance, thresholds.start_rounding),
                    thresholds.degree_share * tolerance / std::sqrt(real(train.order())));
 }
 
@@ -21,7 +21,7 @@ TensorTrain coarsened(const TensorTrain& train, double tolerance) {
 std::optional<TensorTrain> narrower(const TensorTrain& train, double error) {
     constexpr std::array factors{4, 30, 300};
     for (const double factor : factors) {
-        if (TensorTrain leaner = rounded(train, factor * error, 0.3);
+        if (TensorTrain leaner = rounded(train, factor * error, thresholds.narrow_rounding);
             real(leaner.parameters()) < thresholds.narrowing * real(train.parameters())) {
             return leaner;
         }
@@ -138,8 +138,7 @@ public:
         rival_error_ = rival.error;
         // A fresh start is dear, and a few more rows do not change where it leads.
         const bool many_more = 2 * rows.size() > 3 * std::exchange(rows_started_, rows.size());
-        if (best_ ? many_more && rows.size() <= 10 * automatic::thresholds.many_rows
-                  : many_more || !hopeless_) {
+        if (best_ ? many_more && rows.size() <= thresholds.most_fresh_rows : many_more || !hopeless_) {
             refine(small_start(rows, rival));
             refine(product_start(rows, rival, found));
             hopeless_ = best_ && best_->robust_error > thresholds.hopeless * rival.robust_error;

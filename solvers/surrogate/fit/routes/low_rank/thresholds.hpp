@@ -6,13 +6,16 @@
 namespace eintrain::automatic::low_rank {
 
 inline constexpr struct Thresholds {
-    std::size_t most_unknowns = 1500; ///< at the start, and twice that later; a step costs their square
-    double unknowns_per_row = 0.7;    ///< at the start, so that the rows can correct them
-    double coarsening = 1.5;          ///< of the tolerance, until the start is that small
-    double degree_share = 0.3;        ///< of a start's tolerance goes to the degrees
-    std::size_t most_rounds = 20;     ///< of refining and widening,
-    std::size_t stale_rounds = 2;     ///< or so many without a gain; one behind the other routes counts twice
-    std::size_t most_steps = 40;      ///< in a round; Gauss-Newton needs few, or fails
+    std::size_t most_unknowns = 1500;    ///< at the start, and twice that later; a step costs their square
+    double unknowns_per_row = 0.7;       ///< at the start, so that the rows can correct them
+    double coarsening = 1.5;             ///< of the tolerance, until the start is that small
+    double degree_share = 0.3;           ///< of a start's tolerance goes to the degrees
+    double start_rounding = 0.9;         ///< of the norm may go in the rounding of a start, at most,
+    double narrow_rounding = 0.3;        ///< and this in a narrowing
+    std::size_t most_fresh_rows = 30000; ///< beyond these, a train that leads is only refined
+    std::size_t most_rounds = 20;        ///< of refining and widening,
+    std::size_t stale_rounds = 2; ///< or so many without a gain; one behind the other routes counts twice
+    std::size_t most_steps = 40;  ///< in a round; Gauss-Newton needs few, or fails
     std::size_t patience = 3;
     double step_gain = 0.1; ///< that counts; on few rows, less is chance
     double round_gain = 0.15;
