@@ -37,6 +37,9 @@ double effective_size(const Vector& shares) {
 /// more count, if there is such a tail.
 std::optional<Samples> with_tamed_tails(const Samples& samples, double power) {
     constexpr double least_growth = 4; // of the effective number of samples
+    if (2 * effective_size(samples.weights()) < static_cast<double>(samples.size())) {
+        return std::nullopt; // importance sampling has put the samples into the tails already
+    }
     Vector sizes;
     sizes(n) = abs(samples.values()(n)) / norm(samples.values());
     std::vector<double> sorted(sizes.values().begin(), sizes.values().end());
