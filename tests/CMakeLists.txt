@@ -46,6 +46,11 @@ add_custom_command(OUTPUT docs.cpp DEPENDS ${pages} docs/extract.cmake VERBATIM
                            -P ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.cmake)
 eintrain_test(docs ${CMAKE_CURRENT_BINARY_DIR}/docs.cpp)
 
+add_executable(numpy_exchange numpy/exchange.cpp)
+eintrain_options(numpy_exchange)
+target_link_libraries(numpy_exchange PRIVATE eintrain::eintrain)
+add_test(NAME numpy COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/numpy/check.sh $<TARGET_FILE:numpy_exchange>)
+
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 if(TARGET eintrain_cli)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cli)

@@ -1,4 +1,4 @@
-// Trains in files. tests/docs/commands.sh checks that numpy reads and writes them.
+// Trains in files. tests/numpy checks that numpy reads and writes them.
 #include "support.hpp"
 
 #include <fstream>
