@@ -120,6 +120,7 @@ struct Homogeneous {
 /// Algorithm 2. It gives the sum of the parts (Eq. 25).
 auto alternation(const Table& table, const DirectSum& start, Regularisation with, std::size_t inner_sweeps) {
     std::vector<Homogeneous> parts;
+    parts.reserve(start.parts.size());
     for (const BlockTrain& part : start.parts) {
         parts.emplace_back(table, part, parts.size(), with);
     }

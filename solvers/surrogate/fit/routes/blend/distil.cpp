@@ -143,6 +143,7 @@ std::vector<Mode> needed_modes(const Blend& function, Probes& probes, const Dist
     const Matrix through = probes.draw(thresholds.lines);
     const double share = thresholds.degree_share * wanted.tolerance / std::sqrt(real(probes.inputs()));
     std::vector<Mode> modes;
+    modes.reserve(wanted.order.size());
     for (const std::size_t input : wanted.order) {
         modes.push_back(
             {input, needed_size(function, probes.laws()[input], input, through, share, wanted.max_size)});
