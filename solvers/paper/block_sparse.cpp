@@ -9,13 +9,20 @@ Adapt salsa_gauge(const auto& options) {
     return {{.max_group = options.max_group}, std::mt19937_64(options.loop.seed), 1e-8};
 }
 
+/// The error rests while ω falls by an order of magnitude, and only then can a spare direction rise.
+Loop salsa_loop(Loop loop) {
+    constexpr std::size_t times = 10;
+    loop.stop.patience = times * std::min(loop.stop.patience, unlimited / times);
+    return loop;
+}
+
 /// Algorithm 1, from where Ξ is known.
 Result<BlockTrain> algorithm_1(const Samples& samples, const BlockTrain& random,
                                const BlockOptions& options) {
     const BlockTrain start = options.start.value_or(detail::small_start(random, samples)); // initialise c
     const Regression problem = options.loop.problem(samples);
     return options.variant == Variant::salsa // while not converged; return c
-               ? options.loop(salsa_sweep(start, problem, salsa_gauge(options)))
+               ? salsa_loop(options.loop)(salsa_sweep(start, problem, salsa_gauge(options)))
                : options.loop(als_sweep(start, problem));
 }
 
@@ -51,8 +58,9 @@ Result<DirectSum> block_sum_als(const Data& data, const BlockSumOptions& options
         return salsa_sweep(part, problem, salsa_gauge(options));
     };
     // Initialise each c^(g̃); while not converged, give each degree its turn.
-    return options.loop(Alternation(options.start.value_or(detail::small_start(space, space.degree, samples)),
-                                    options.loop.problem(samples), salsa, options.inner_sweeps));
+    return salsa_loop(options.loop)(
+        Alternation(options.start.value_or(detail::small_start(space, space.degree, samples)),
+                    options.loop.problem(samples), salsa, options.inner_sweeps));
 }
 
 } // namespace eintrain::paper
