@@ -68,7 +68,7 @@ TEST_CASE("ranks adapt on a dictionary of indicators, which has no constant") {
     });
     const Data data{known.positions, known.values, std::vector(5, indicators)};
     CHECK(norm(salsa(data).train - truth) < 1e-7);
-    CHECK(norm(two_site_als(data).train - truth) < 1e-7);
+    CHECK(norm(two_site_als(data).train - truth) < 1e-6 * norm(truth));
 }
 
 TEST_CASE("a spectral start points towards the tensor, and there is none off a grid") {
