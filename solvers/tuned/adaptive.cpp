@@ -67,7 +67,7 @@ Result<TensorTrain> run_two_sites(const Samples& samples, TensorTrain start,
 
 /// The penalties take a train's norm for that of its function. So `method` works on dictionaries that are
 /// scaled until that holds for the constant, as it does for all that start with 1.
-Result<TensorTrain> from_constant(const Data& data, const AdaptiveOptions<TensorTrain>& options,
+Result<TensorTrain> from_constant(const Data& data, AdaptiveOptions<TensorTrain> options,
                                   const auto& method) {
     detail::check_rank(options.max_rank, "the largest rank");
     Samples samples(data, options.fit.seed);

@@ -46,9 +46,10 @@ Result<TensorTrain> als(const Data& data, const AlsOptions& options) {
         detail::checked_ranks(dimensions, options.start ? 1 : options.rank);
     const double mean = samples.weights()(indices::n) * samples.values()(indices::n);
     const double size = mean != 0 ? mean : 1e-9 * weighted_length(samples.values(), samples.weights());
+    FitOptions limits = options.fit;
     Attempts<TensorTrain> plan{.earlier = options.start};
-    if (auto found = options.start ? std::nullopt
-                                   : detail::proven_spectral_start(samples, options.rank, options.fit)) {
+    if (auto found =
+            options.start ? std::nullopt : detail::proven_spectral_start(samples, options.rank, limits)) {
         plan.earlier = std::move(found);
         plan.bases = {1}; // it is well determined, and need not be smooth
     }
@@ -64,7 +65,7 @@ Result<TensorTrain> als(const Data& data, const AlsOptions& options) {
         }
         return size * TensorTrain(std::move(cores));
     };
-    return tuned_fit(std::move(samples), extrapolated_als, plan, options.fit);
+    return tuned_fit(std::move(samples), extrapolated_als, plan, limits);
 }
 
 Result<BlockTrain> block_als(const Data& data, const BlockOptions& options) {

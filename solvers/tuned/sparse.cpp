@@ -58,7 +58,7 @@ std::optional<Samples> with_tamed_tails(const Samples& samples, double power) {
 /// Runs one stage for each gauge, each from the best train so far, and the last gauge once more with weights
 /// learned from that train. `rule` steers the sweeps.
 template <class F, class Gauge>
-Result<Train<F>> fit_sparse(const Data& data, const SparseOptions<Train<F>>& options,
+Result<Train<F>> fit_sparse(const Data& data, SparseOptions<Train<F>> options,
                             const std::vector<Gauge>& gauges, const auto& rule) {
     const Samples samples(data, options.fit.seed);
     Train<F> start = detail::sparse_start(options.start, options.omega, data, samples);

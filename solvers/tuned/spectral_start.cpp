@@ -34,6 +34,13 @@ struct Groups {
         return finer;
     }
 
+    double pairs() const {
+        std::vector<double> sizes(count);
+        double total = 0;
+        std::ranges::for_each(of, [&](std::size_t group) { total += sizes[group]++; });
+        return total;
+    }
+
     /// (sample, group)
     CooTensor<double, 2> members() const {
         std::vector<Entry<double, 2>> ones(of.size());
@@ -62,10 +69,15 @@ std::optional<TensorTrain> spectral_start(const Samples& samples, std::size_t ra
     for (std::size_t site = order - 1; site > 0; --site) {
         after[site - 1] = after[site].split_by(samples.features(site));
         // With fewer pairs than the first Gram matrix has entries, it would be noise.
-        if (samples.size() - after[site - 1].count <
-            samples.features(0).extent(0) * samples.features(0).extent(0)) {
+        if (after[site - 1].pairs() < std::pow(samples.features(0).extent(0), 2)) {
             return std::nullopt;
         }
+    }
+    // On fewer levels than functions, the samples say nothing of the values between them.
+    if (std::ranges::any_of(samples.features(), [&](const auto& phi) {
+            return after.back().split_by(phi).count < phi.extent(0);
+        })) {
+        return std::nullopt;
     }
     Tensor<double, 2> stack({1, samples.size()});
     stack(at(0), n) =
@@ -90,9 +102,10 @@ std::optional<TensorTrain> spectral_start(const Samples& samples, std::size_t ra
 }
 
 std::optional<TensorTrain> detail::proven_spectral_start(const Samples& samples, std::size_t rank,
-                                                         const FitOptions& options) {
+                                                         FitOptions& options) {
     const std::size_t training = samples.training_size(options.validation);
-    if (!determines(training, samples.dimensions(), rank)) {
+    const Monitor clock(options.stop);
+    if (clock.interruption() || !determines(training, samples.dimensions(), rank)) {
         return std::nullopt;
     }
     const std::optional<TensorTrain> start = spectral_start(samples, rank);
@@ -103,13 +116,14 @@ std::optional<TensorTrain> detail::proven_spectral_start(const Samples& samples,
     const auto found =
         run(paper::als_sweep(*start, problem),
             {.max_sweeps = 12, .seconds = options.stop.seconds / 4, .cancelled = options.stop.cancelled});
+    options.stop.seconds = std::max(0.0, options.stop.seconds - clock.seconds());
     return 2 * found.score.merit() < paper::als_sweep(constant_fit(samples), problem).score().merit()
                ? std::optional(found.train)
                : std::nullopt;
 }
 
 std::optional<TensorTrain> detail::adaptive_spectral_start(const Samples& samples, std::size_t max_rank,
-                                                           const FitOptions& options) {
+                                                           FitOptions& options) {
     constexpr std::size_t enough = 4; // to leave the plateau, and cheap to shrink from
     std::size_t rank = std::min(enough, max_rank);
     while (rank > 1 && !determines(samples.training_size(options.validation), samples.dimensions(), rank)) {

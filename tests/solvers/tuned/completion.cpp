@@ -80,3 +80,12 @@ TEST_CASE("a spectral start points towards the tensor, and there is none off a g
     CHECK(inner(start, truth) > 0.6 * norm(start) * norm(truth));
     CHECK(!spectral_start(Samples(testing::Problem(smooth, 3, 4, 800, 0).data()), 2));
 }
+
+TEST_CASE("on a grid of fewer levels than functions, the fit is still smooth between them") {
+    const KnownEntries grid(constant_train(Dimensions(5, 3), 1), 900);
+    testing::Problem table([](const double* x) { return std::reduce(x, x + 5); }, 5, 5, 1, 0);
+    table.points(n, i) = grid.positions(n, i) - 1;
+    table.values(n) = sum(i, table.points(n, i));
+    CHECK(!spectral_start(Samples(table.data()), 2));
+    CHECK(table.error(als(table.data(), {.rank = 2}).train) < 0.3);
+}
