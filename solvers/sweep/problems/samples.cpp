@@ -192,7 +192,11 @@ TensorTrain constant_fit(const Samples& samples) {
     std::vector<Dense::Core> cores = constant_train(samples.dimensions(), 1).cores();
     for (std::size_t mode = 0; mode < samples.order(); ++mode) {
         if (const auto& phi = samples.features(mode); norm(phi(at(0), n) - ones(n)) > 0) {
-            cores[mode](at(0), e, at(0)) = lstsq(phi(e, n), n | e, ones(n))(e);
+            // A dictionary that misses most of the constant would give only noise.
+            if (const Vector fit = lstsq(phi(e, n), n | e, ones(n));
+                2 * norm(fit(e) * phi(e, n) - ones(n)) < norm(ones)) {
+                cores[mode](at(0), e, at(0)) = fit(e);
+            }
         }
     }
     return double(samples.weights()(n) * samples.values()(n)) * TensorTrain(std::move(cores));

@@ -1,6 +1,7 @@
 // The named methods recover members of their spaces.
 #include "../support.hpp"
 
+#include <numbers>
 #include <set>
 
 using namespace eintrain;
@@ -51,6 +52,23 @@ TEST_CASE("SALSA and two sites find the ranks 2, 4, 5, 3, 2 from rank 1", "[long
         CHECK(table.error(result.train) < 1e-8);
         CHECK(result.train.ranks() == ranks);
     }
+}
+
+TEST_CASE("ranks adapt on a dictionary whose functions all have mean 0") {
+    const auto sines = Dictionary::custom(3, [](double x, std::span<double> values) {
+        std::ranges::generate(values, [x, k = 0]() mutable {
+            return std::numbers::sqrt2 * std::sin(++k * std::numbers::pi * x);
+        });
+    });
+    testing::Problem table(
+        [](const double* x) {
+            return std::sin(std::numbers::pi * x[0]) * std::sin(std::numbers::pi * x[1]) *
+                   std::sin(std::numbers::pi * x[2]);
+        },
+        3, 3, 200, 0);
+    table.dictionaries.assign(3, sines);
+    CHECK(table.error(salsa(table.data()).train) < 1e-8);
+    CHECK(table.error(two_site_als(table.data()).train) < 1e-8);
 }
 
 TEST_CASE("block-sparse SALSA finds the group sizes, within their bound", "[long]") {

@@ -73,6 +73,7 @@ private:
 };
 
 /// The train of rank 1 whose function is the samples' mean value, as nearly as the dictionaries allow.
+/// A dictionary that is far from having a constant gives its first function.
 TensorTrain constant_fit(const Samples& samples);
 
 } // namespace eintrain
