@@ -41,7 +41,8 @@ void describe(const Model& model) {
                         fit.route.empty() ? fit.method : fit.route, fit.stopped, fit.samples,
                         model.bases[group.basis].parameters(),
                         worst ? fmt::format("estimated error {}{:.2g}", count > 1 ? "up to " : "", *worst)
-                              : "the error is unknown, with so few rows"));
+                              : fmt::format("the error is unknown{}",
+                                            fit.stopped == "cancelled" ? "" : ", with so few rows")));
     }
 }
 

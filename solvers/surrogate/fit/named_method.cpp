@@ -113,7 +113,11 @@ std::optional<double> held_out_error(Data data, Basis basis, const ModelOptions&
         (place++ < training ? kept : held_out)[row] = data.weights.extent(0) > 0 ? data.weights[row] : 1;
     }
     data.weights = kept;
-    basis.trains = run_published(data, options, fit, start).trains;
+    Outcome outcome = run_published(data, options, fit, start);
+    if (outcome.reason == StopReason::cancelled) { // it is not the same fit
+        return std::nullopt;
+    }
+    basis.trains = std::move(outcome.trains);
     std::iota(basis.inputs.begin(), basis.inputs.end(), 0);
     Vector predicted;
     predicted(n) = sum(t, basis(data.points)(t, n));

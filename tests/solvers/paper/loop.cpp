@@ -54,3 +54,23 @@ TEST_CASE("paper::sals finds a function of the last input, though its first step
     const testing::Problem table([](const double* x) { return x[2]; }, 3, 3, 40, 0);
     CHECK(table.error(paper::sals(table.data()).train) < 1e-4);
 }
+
+TEST_CASE("a published fit that is cancelled has no error estimate") {
+    const testing::Problem table(testing::smooth, 3, 3, 60, 0);
+    std::size_t sweeps = 0;
+    const Model model = fit(table.points, table.values,
+                            {.method = Method::als,
+                             .degree = 2,
+                             .fit = {.stop = {.cancelled = [&] { return sweeps > 3; }},
+                                     .observer = [&](const SweepDone& /*done*/) { ++sweeps; }},
+                             .as_published = true});
+    CHECK(model.outputs[0].fit.stopped == "cancelled");
+    CHECK(!model.outputs[0].fit.estimated_error);
+}
+
+TEST_CASE("with held-out samples, the alternation still gives every degree its turn") {
+    const testing::Problem table(
+        [](const double* x) { return x[0] * (5 * x[0] * x[0] - 3) * x[1] * (5 * x[1] * x[1] - 3); }, 2, 7,
+        400, 0);
+    CHECK(table.error(paper::block_sum_als(table.data(), {.loop = {.validation = 0.1}}).train) < 1e-6);
+}

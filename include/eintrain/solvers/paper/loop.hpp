@@ -46,9 +46,11 @@ struct LoopWith {
             }
             ++stale;
         };
-        const auto is_past_best = [&, order = best.train.ranks().size() + 1] {
-            return validates && !sweeps && stale > order;
-        };
+        std::size_t steps_per_sweep = best.train.ranks().size() + 1;
+        if constexpr (requires { stepper.parts; }) {
+            steps_per_sweep = stepper.parts.size();
+        }
+        const auto is_past_best = [&] { return validates && !sweeps && stale > steps_per_sweep; };
         rule.cancelled = [&] { return is_past_best() || (stop.cancelled && stop.cancelled()); };
         const auto end = run(stepper, rule, validate,
                              [this](const SweepDone& done) { return observer ? observer(done) : void(); });
