@@ -197,6 +197,7 @@ TEST_CASE("a train gives one entry, and prints its shape") {
     CHECK(std::abs(entry(train, {1, 2}) - plain_entries(train)[5]) < 1e-15);
     CHECK(fmt::format("{}", train) == "train of dimensions [2, 3] and ranks [2], with 10 parameters");
     CHECK(degrees_of_freedom(train) == 6);
+    CHECK(degrees_of_freedom(homogeneous_train({.order = 6, .degree = 2})) == 21); // all quadratic forms
 }
 
 TEST_CASE("rounding a train with no centre is as good as the TT-SVD of its entries") {

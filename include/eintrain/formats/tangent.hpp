@@ -143,12 +143,18 @@ Train<F> project_on_tangent(Train<F> point, const Features& features, const Vect
 }
 
 /// The dimension of the trains of these ranks: the entries, less what a change of the bonds' bases undoes.
-/// For a sparse format it is a lower bound.
+/// For the two weighted formats it is a lower bound.
 template <class F>
 std::size_t degrees_of_freedom(const Train<F>& train) {
     std::size_t count = train.parameters();
-    for (const std::size_t rank : train.ranks()) {
-        count -= std::min(count, rank * rank);
+    for (std::size_t bond = 1; bond < train.order(); ++bond) {
+        if constexpr (std::is_same_v<F, BlockSparse>) { // only positions of equal charge mix
+            for (const int charge : train.bond(bond)) {
+                count -= std::min<std::size_t>(count, std::ranges::count(train.bond(bond), charge));
+            }
+        } else {
+            count -= std::min(count, train.rank(bond) * train.rank(bond));
+        }
     }
     return std::max(count, std::ranges::max_element(train.cores(), {}, &F::Core::size)->size());
 }

@@ -63,11 +63,7 @@ void add_outputs(Model& model, const StandardTable& table, std::size_t count, co
     }
     FitRecord record;
     record.route = fitted->route;
-    // Like the named methods, it has converged if it is exact, and else more steps have stopped helping.
-    const bool exact =
-        folds.count > 0 && !progress.history.empty() && progress.history.back() <= thresholds.exact;
-    record.stopped =
-        name(progress.interruption().value_or(exact ? StopReason::converged : StopReason::stagnated));
+    const std::optional<StopReason> interruption = progress.interruption();
     const std::vector<double> history = thinned(progress.history, thresholds.most_history);
     for (std::size_t number = 1; number < folds.count && !progress.interruption(); ++number) {
         OutputSearch other(table, values, search_options, progress);
@@ -80,6 +76,12 @@ void add_outputs(Model& model, const StandardTable& table, std::size_t count, co
         model.outputs.push_back({"", model.bases.size(), {row.begin(), row.end()}, record});
     }
     estimate.conclude(*fitted, std::span(model.outputs).last(count));
+    // Like the named methods, it has converged if it is exact, and else more steps have stopped helping.
+    for (Output& output : std::span(model.outputs).last(count)) {
+        const bool exact = output.fit.estimated_error.value_or(1) <= thresholds.exact;
+        output.fit.stopped =
+            name(interruption.value_or(exact ? StopReason::converged : StopReason::stagnated));
+    }
     model.bases.push_back(std::move(fitted->basis));
 }
 

@@ -41,6 +41,7 @@ TEST_CASE("a few pure interactions of distant inputs are exact from 100 rows, an
         const Model model = fit(table.points, table.values);
         CHECK(table.error(model) < 1e-11);
         CHECK(model.outputs[0].fit.route == "sparse");
+        CHECK(model.outputs[0].fit.stopped == "converged");
         CHECK(model.bases[0].inputs.size() == 7);
         CHECK(std::ranges::max(model.bases[0].ranks()) <= 3); // the order keeps each term together
     }
