@@ -88,9 +88,11 @@ Vector pressures(const LocalRegression<Tensor<double, 3>>& local, const VectorVi
 
 Vector PlainLasso::solve(const LocalRegression<Tensor<double, 3>>& local,
                          const Tensor<double, 3>& beta) const {
+    // The folds keep a Gram matrix each, which for ten folds then take 1.5 GB.
+    constexpr std::size_t most_columns = 4096;
     // A support has at most a column for each sample. A few times that cost less than a second walk down the
     // path.
-    const std::size_t first_columns = std::clamp<std::size_t>(6 * local.samples(), 512, 3072);
+    const std::size_t first_columns = std::clamp<std::size_t>(6 * local.samples(), 512, most_columns / 2);
     // The steepest unknown at 0 sets the path's first λ, so it is among them.
     Tensor<double, 2> duals({1, local.samples()});
     duals(at(0), n) = sqrt(local.weights()(n)) * local.values()(n);
@@ -103,7 +105,7 @@ Vector PlainLasso::solve(const LocalRegression<Tensor<double, 3>>& local,
     while (true) {
         std::ranges::sort(chosen);
         const LassoFit fit = lasso_on(local, flat(beta), chosen, options, options.folds, &duals);
-        if (chosen.size() == local.size() || fit.path.empty()) {
+        if (chosen.size() >= std::min(local.size(), most_columns) || fit.path.empty()) {
             return fit.coefficients;
         }
         pressure = pressures(local, flat(beta), duals);
@@ -114,10 +116,10 @@ Vector PlainLasso::solve(const LocalRegression<Tensor<double, 3>>& local,
         // The nearest misses come along, since the solution will move.
         std::vector<std::size_t> order(local.size());
         std::iota(order.begin(), order.end(), 0);
+        const auto near = std::ranges::count_if(pressure.values(), [](double own) { return own > 0.7; });
         const auto end =
             order.begin() +
-            std::min(std::ssize(chosen),
-                     std::ranges::count_if(pressure.values(), [](double own) { return own > 0.7; }));
+            std::min({near, std::ssize(chosen), static_cast<std::ptrdiff_t>(most_columns - chosen.size())});
         std::ranges::nth_element(order, end, std::greater{},
                                  [&](std::size_t unknown) { return pressure[unknown]; });
         chosen.insert(chosen.end(), order.begin(), end);

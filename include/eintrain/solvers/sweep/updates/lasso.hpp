@@ -69,7 +69,8 @@ LassoFit lasso(const MatrixView& design, const VectorView& values, const VectorV
                const LassoOptions& options = {});
 
 /// The LASSO of a whole window as in paper W, Eq. 4.8, with the train's local weights β and λ by
-/// cross-validation. It forms only the columns of Φ that the optimality conditions of some fold call for.
+/// cross-validation. It forms only the columns of Φ that the optimality conditions of some fold call for, and
+/// of more than 4,096 those that they call for most.
 struct PlainLasso {
     LassoOptions options;
     static constexpr auto loss = relative_error;
