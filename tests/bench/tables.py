@@ -89,6 +89,18 @@ def compare_sparse(bench: Bench) -> None:
     print(f"-> their time over ours: {statistics.geometric_mean(speedups):.3g}, in {len(speedups)} cells")
 
 
+def compare_published(bench: Bench) -> None:
+    with (bench.folder / "peers.csv").open() as file:
+        peers = {(row["problem"], int(row["n"]), row["peer"]): float(row["error"]) for row in csv.DictReader(file)}
+    for method in ("sals", "ssals"):
+        ratios = []
+        for name, samples in ((name, n) for name in DARCY for n in (100, 500)):
+            error, seconds = bench.median_fit(name, samples, f"{method} --as-published")
+            ratios.append(error / peers[name, samples, method])
+            print(name, samples, f"{method} as published: error {error:.1e} in {seconds:.1f} s", flush=True)
+        print(f"-> {method} as published, over the authors' error: {statistics.geometric_mean(ratios):.2f}")
+
+
 def main() -> None:
     print("\n== Sample tables, medians of three trials")
     with tempfile.TemporaryDirectory() as scratch:
@@ -97,6 +109,7 @@ def main() -> None:
             error, seconds = bench.median_fit(name, samples, method)
             print(f"{name}, {samples} samples, {method}: error {error:.1e} in {seconds:.2f} s", flush=True)
         compare_sparse(bench)
+        compare_published(bench)
 
 
 if __name__ == "__main__":
