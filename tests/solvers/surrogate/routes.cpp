@@ -151,11 +151,14 @@ TEST_CASE("more rows than the kernel learns from, or solves on, still lower the 
 }
 
 TEST_CASE("a search in stages is exact at low rank, and its route then goes on alone", "[long]") {
-    RouteTrial trial(
-        [](const double* x) {
-            return std::sin(x[0]) * std::sin(x[1]) * std::sin(std::reduce(x + 2, x + 9) / 2);
-        },
-        9, 900);
+    const auto two_products = [](const double* x) { // with 4,096 terms
+        const auto product = [x](double slope) {
+            return std::accumulate(x, x + 12, 1.0,
+                                   [slope](double so_far, double own) { return so_far * (1 + slope * own); });
+        };
+        return product(0.5) - product(-0.3);
+    };
+    RouteTrial trial(two_products, 12, 900);
     automatic::Search search(trial.options, trial.progress);
     CHECK(search.fit(trial.rows.first(850)).route == "low rank");
     const std::size_t steps = trial.progress.history.size();
