@@ -14,6 +14,10 @@
 // Null with another BLAS than OpenBLAS.
 extern "C" [[gnu::weak]] int openblas_get_num_threads();
 extern "C" [[gnu::weak]] void openblas_set_num_threads(int count);
+extern "C" [[gnu::weak]] int openblas_get_parallel();
+// Null in a program without OpenMP.
+extern "C" [[gnu::weak]] int omp_get_max_threads();
+extern "C" [[gnu::weak]] void omp_set_num_threads(int count);
 
 namespace eintrain::detail {
 namespace {
@@ -21,6 +25,14 @@ namespace {
 std::mutex guard_mutex;
 int guards = 0;
 int users_threads = 1;
+
+/// An OpenBLAS that is built on OpenMP takes its count from the thread that calls it.
+bool counts_by_thread() {
+    constexpr int on_openmp = 2;
+    static const bool by_thread = openblas_get_parallel != nullptr && omp_set_num_threads != nullptr &&
+                                  openblas_get_parallel() == on_openmp;
+    return by_thread;
+}
 
 /// A strided matrix as column-major BLAS takes it.
 struct Matrix {
@@ -35,6 +47,11 @@ struct Matrix {
 } // namespace
 
 SerialBlas::SerialBlas() {
+    if (counts_by_thread()) {
+        callers_threads_ = omp_get_max_threads();
+        omp_set_num_threads(1);
+        return;
+    }
     const std::lock_guard lock(guard_mutex);
     if (guards++ == 0 && openblas_get_num_threads != nullptr) {
         users_threads = openblas_get_num_threads();
@@ -45,6 +62,10 @@ SerialBlas::SerialBlas() {
 }
 
 SerialBlas::~SerialBlas() {
+    if (counts_by_thread()) {
+        omp_set_num_threads(callers_threads_);
+        return;
+    }
     const std::lock_guard lock(guard_mutex);
     if (--guards == 0 && users_threads != 1) {
         openblas_set_num_threads(users_threads);

@@ -15,6 +15,9 @@ public:
     SerialBlas(const SerialBlas&) = delete;
     SerialBlas& operator=(const SerialBlas&) = delete;
     ~SerialBlas();
+
+private:
+    int callers_threads_ = 1;
 };
 
 /// Copies the lower triangle of a column-major matrix to the upper one.
