@@ -1,4 +1,5 @@
 #include "lapack.hpp"
+#include "small.hpp"
 
 #include <eintrain/dsl/cholesky.hpp>
 
@@ -17,8 +18,10 @@ Cholesky::Cholesky(Tensor<double, 2> matrix, const Tensor<double, 1>& shift) : f
     Tensor<double, 1> diagonal;
     diagonal(i) = factor_(i, i);
     const int order = lapack_size(diagonal.size());
-    const SerialBlas serial;
-    if (cxxlapack::potrf<int>('L', order, factor_.data(), std::max(order, 1)) != 0) {
+    if (order > 0 && order <= detail::max_small_order) {
+        least_pivot_ = detail::small_cholesky(factor_.data(), order) ? 1 : 0;
+    } else if (const SerialBlas serial;
+               cxxlapack::potrf<int>('L', order, factor_.data(), std::max(order, 1)) != 0) {
         least_pivot_ = 0;
     }
     for (int pivot = 0; pivot < order && least_pivot_ > 0; ++pivot) {
@@ -41,10 +44,14 @@ int Cholesky::order_for(std::size_t extent) const {
 
 Tensor<double, 1> Cholesky::solve(Tensor<double, 1> right_side) const {
     const int order = order_for(right_side.size());
+    if (order <= detail::max_small_order) {
+        detail::small_cholesky_solve(factor_.data(), order, right_side.data());
+        return right_side;
+    }
     const SerialBlas serial;
     for (const auto transpose : {cxxblas::NoTrans, cxxblas::Trans}) {
         cxxblas::trsv<int>(cxxblas::ColMajor, cxxblas::Lower, transpose, cxxblas::NonUnit, order,
-                           factor_.data(), std::max(order, 1), right_side.data(), 1);
+                           factor_.data(), order, right_side.data(), 1);
     }
     return right_side;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lapack.hpp"
+#include "small.hpp"
 
 #include <eintrain/dsl/functions.hpp>
 
@@ -125,7 +126,7 @@ template <class T>
 auto Lapack<T>::qr(const Matrix& matrix) -> Qr<Matrix, Matrix> {
     if constexpr (std::is_same_v<T, double>) {
         const auto [rows, columns] = matrix.shape();
-        if (auto factors = columns >= 8 && rows >= 2 * columns ? cholesky_qr(matrix) : std::nullopt) {
+        if (auto factors = columns >= 8 && rows >= 2 * columns ? cholesky_qr(matrix) : small_qr(matrix)) {
             return std::move(*factors);
         }
     }
