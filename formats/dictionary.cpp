@@ -22,14 +22,25 @@ void tabulate(VectorView points, std::size_t size, std::span<double> table, cons
     }
 }
 
-/// Function 2k − 1 is √2 cos kπt, and function 2k is √2 sin kπt.
-void fourier_values(double t, std::span<double> values) {
-    const std::complex<double> turn = std::polar(1.0, std::numbers::pi * t);
-    std::complex<double> wave = std::numbers::sqrt2;
-    values[0] = 1;
-    for (std::size_t position = 1; position < values.size(); ++position) {
-        wave *= position % 2 == 1 ? turn : 1;
-        values[position] = position % 2 == 1 ? wave.real() : wave.imag();
+/// Function 2k − 1 is √2 cos kπt, and function 2k is √2 sin kπt. Each pair is the one before it, turned by
+/// πt.
+void fourier_values(const VectorView& points, const Law& law, const Strided<double, 2>& values) {
+    const auto row = [&](std::size_t function) { return values(at(function), n); };
+    const auto angle = std::numbers::pi / law.width() * (points(n) - law.centre());
+    const std::size_t size = values.extent(0);
+    row(0) = 1;
+    if (size > 1) {
+        row(1) = std::numbers::sqrt2 * cos(angle);
+    }
+    if (size > 2) {
+        row(2) = std::numbers::sqrt2 * sin(angle);
+    }
+    constexpr double unscale = 1 / std::numbers::sqrt2;
+    for (std::size_t cosine = 3; cosine < size; cosine += 2) {
+        row(cosine) = unscale * (row(cosine - 2) * row(1) - row(cosine - 1) * row(2));
+        if (cosine + 1 < size) {
+            row(cosine + 1) = unscale * (row(cosine - 1) * row(1) + row(cosine - 2) * row(2));
+        }
     }
 }
 
@@ -125,9 +136,7 @@ void Dictionary::evaluate(VectorView points, std::span<double> values) const {
         return tabulate(points, size_, values, values_);
     }
     if (family_ == Family::fourier) {
-        return tabulate(points, size_, values, [&](double x, std::span<double> column) {
-            fourier_values((x - centre) * per_width, column);
-        });
+        return fourier_values(points, law_, {values.data(), {size_, count}});
     }
     // Row 0 holds t until the other rows are done.
     double* const t = values.data();
@@ -168,16 +177,15 @@ Tensor<double, 2> Dictionary::derivatives(VectorView points) const {
         return slopes;
     }
     if (family_ == Family::fourier) {
-        std::vector<double> waves(size_ + 1);
-        tabulate(points, size_, slopes.values(), [&](double x, std::span<double> column) {
-            fourier_values((x - law_.centre()) / law_.width(), waves);
-            for (std::size_t position = 1; position < size_; ++position) {
-                const double frequency =
-                    std::numbers::pi * std::ceil(static_cast<double>(position) / 2) / law_.width();
-                column[position] =
-                    position % 2 == 1 ? -frequency * waves[position + 1] : frequency * waves[position - 1];
-            }
-        });
+        Tensor<double, 2> waves({size_ + 1, points.extent(0)});
+        fourier_values(points, law_, {waves.data(), waves.shape()});
+        for (std::size_t function = 1; function < size_; ++function) {
+            const double frequency =
+                std::numbers::pi * std::ceil(static_cast<double>(function) / 2) / law_.width();
+            const bool cosine = function % 2 == 1;
+            slopes(at(function), n) =
+                (cosine ? -frequency : frequency) * waves(at(cosine ? function + 1 : function - 1), n);
+        }
         return slopes;
     }
     const Tensor<double, 2> values = (*this)(points);
