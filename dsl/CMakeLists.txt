@@ -1,6 +1,6 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp lapack/*.cpp run/*.cpp schedule/*.cpp sparse/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp lapack/*.cpp rewrite/*.cpp run/*.cpp schedule/*.cpp sparse/*.cpp)
 target_sources(eintrain PRIVATE ${sources} kernels/dispatch.cpp)
-eintrain_vectorise(run/step.cpp)
+eintrain_vectorise(run/step.cpp run/functions.cpp)
 
 # See run/threads.hpp.
 set_source_files_properties(run/threads.cpp TARGET_DIRECTORY eintrain PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread
@@ -16,6 +16,7 @@ function(eintrain_kernels name)
     # Unrolled code takes many minutes to compile with these two checks. ASan still sees its accesses.
     target_compile_options(eintrain_${name} PRIVATE -fno-sanitize=undefined -fno-sanitize-address-use-after-scope
                            $<$<CXX_COMPILER_ID:Clang>:-Wno-unused-command-line-argument>)
+    target_include_directories(eintrain_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
     target_link_libraries(eintrain_${name} PRIVATE xsimd)
     target_sources(eintrain PRIVATE $<TARGET_OBJECTS:eintrain_${name}>)
 endfunction()

@@ -1,8 +1,11 @@
 // Writes a plan as text and as a drawing.
+#include "rewrite/rewrites.hpp"
+#include "run/execute.hpp"
 #include "schedule/schedule.hpp"
 #include "sparse/multiply.hpp"
 #include "spelling.hpp"
 
+#include <eintrain/dsl/error.hpp>
 #include <eintrain/dsl/explain.hpp>
 
 #include <fmt/format.h>
@@ -108,7 +111,14 @@ Explanation explain_call(const Call& call, Route route) {
     }
     // The static nest follows the same order as the kernels would.
     std::vector<Record> records;
-    plan.temporary_bytes = static_cast<std::size_t>(schedule(call, overlaps_target(call), &records).bytes(1));
+    const Program program = schedule(call, overlaps_target(call), &records);
+    SlicedPlan sliced{1, program.bytes(1)};
+    try {
+        sliced = fits_memory(program) ? sliced : plan_slices(call);
+    } catch (const Error&) { // a plan that cannot run can still be shown
+    }
+    plan.slices = static_cast<std::size_t>(sliced.slices);
+    plan.temporary_bytes = static_cast<std::size_t>(sliced.bytes);
     std::vector<IndexPair> pairs;
     for (const Record& record : records) {
         pairs.insert(pairs.end(), record.operation.pairs.begin(), record.operation.pairs.end());
@@ -141,7 +151,8 @@ std::string Explanation::text() const {
                              name(step.kernel),
                              step.chunk > 0 ? fmt::format(", in chunks of {}", step.chunk) : "", step.flops);
     }
-    return lines + fmt::format("  {:.3g} flops, {} bytes of temporaries\n", flops, temporary_bytes);
+    return lines + fmt::format("  {:.3g} flops, {} bytes of temporaries{}\n", flops, temporary_bytes,
+                               slices > 1 ? fmt::format(", in {} slices", slices) : "");
 }
 
 } // namespace eintrain

@@ -52,7 +52,7 @@ struct Step {
     bool complex = false;     ///< whether all three tensors are; then strides count complex entries
     bool conjugates_a = false;
     bool conjugates_b = false;
-    int function = 0;
+    int function = 0; ///< its node
     std::shared_ptr<const UsersKernel> custom;
     std::vector<Axis> batch;
     std::vector<Axis> rows;
@@ -82,6 +82,8 @@ struct Program {
     Size temporary_bytes = 0;
     Size chunk_bytes = 0;
     Size partial_bytes = 0;
+    double work = 0;                               ///< multiply-adds
+    std::array<double, max_indices> bytes_along{}; ///< of the temporaries that have an index
 
     /// What a run allocates.
     double bytes(std::size_t threads) const {

@@ -1,12 +1,12 @@
 // What a kernel is told. It accumulates into one strided box, and neither allocates, checks nor plans.
 #pragma once
 
+#include <eintrain/dsl/elementary.hpp>
+
 #include <complex>
 #include <cstddef>
 
 namespace eintrain::detail {
-
-using Size = std::ptrdiff_t;
 
 /// A loop, with the strides of the result and of the three inputs along it.
 struct Axis {
@@ -116,6 +116,7 @@ struct KernelSet {
     void (*pair_products)(const Job<T>&);
     void (*gather)(const GatherJob<T>&);
     void (*points)(const PointJob<T>&);
+    void (*function)(Elementary, const T* in, T* out, Size count);
 };
 
 /// The kernels of one instruction set.

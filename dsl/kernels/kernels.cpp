@@ -1,5 +1,6 @@
 // The kernels of one instruction set. The build compiles this file once for each, under another name.
 #include "dots.hpp"
+#include "functions.hpp"
 #include "gather.hpp"
 #include "loops.hpp"
 #include "pair_products.hpp"
@@ -11,9 +12,10 @@ namespace eintrain::detail {
 namespace {
 
 template <class T>
-constexpr KernelSet<T> kernel_set{run_loops<T>, run_loops<std::complex<T>>, run_tiles<T>,
-                                  run_dots<T>,  run_pair_products<T>,       run_gather<T>,
-                                  run_points<T>};
+constexpr KernelSet<T> kernel_set{run_loops<T>,         run_loops<std::complex<T>>,
+                                  run_tiles<T>,         run_dots<T>,
+                                  run_pair_products<T>, run_gather<T>,
+                                  run_points<T>,        run_function<T>};
 
 } // namespace
 

@@ -1,9 +1,11 @@
 #include "cache.hpp"
 
+#include "../rewrite/rewrites.hpp"
 #include "../schedule/schedule.hpp"
 #include "../sparse/multiply.hpp"
 #include "custom_kernel.hpp"
 #include "execute.hpp"
+#include "functions.hpp"
 
 #include <eintrain/dsl/error.hpp>
 #include <eintrain/dsl/settings.hpp>
@@ -92,7 +94,7 @@ Schedules& recent_schedules(const Call& call) {
     return recent;
 }
 
-void run(const Call& call) {
+void run(const Call& call) try {
     if (call.formula->summary.sparse_operands > 0) {
         return run_sparse({call});
     }
@@ -106,6 +108,8 @@ void run(const Call& call) {
     execute(*program, call, memory);
     memory.trim();
     kept = std::move(memory);
+} catch (const ExtremeDivisor&) {
+    run_dividing_last(call);
 }
 
 void lay_out_new_target(const Call& call) {
@@ -129,8 +133,9 @@ void lay_out_new_target(const Call& call) {
              bytes, static_cast<double>(memory_limit()));
     }
     constexpr double worth_checking_first = 0x1p16;
-    if (bytes > worth_checking_first && formula.summary.sparse_operands == 0) {
-        check_memory(*recent_schedules(call).program_for(call));
+    if (bytes > worth_checking_first && formula.summary.sparse_operands == 0 &&
+        !fits_memory(*recent_schedules(call).program_for(call))) {
+        plan_slices(call);
     }
 }
 

@@ -1,6 +1,7 @@
 // Runs the stages of a program, chunk by chunk and task by task.
 #include "execute.hpp"
 
+#include "../rewrite/rewrites.hpp"
 #include "step.hpp"
 #include "threads.hpp"
 
@@ -56,19 +57,16 @@ void run_stage(const Stage& stage, const Frame& frame, Size wave) {
 
 } // namespace
 
-void check_memory(const Program& program) {
-    if (const double bytes = program.bytes(threads()); bytes > static_cast<double>(memory_limit())) {
-        fail("the temporaries of this contraction need {}{:.3g} bytes, which is past the memory limit of "
-             "{:.3g}; see set_memory_limit",
-             bytes >= max_bytes / 2 ? "more than " : "", bytes, static_cast<double>(memory_limit()));
-    }
+bool fits_memory(const Program& program) {
+    return program.bytes(1) <= static_cast<double>(memory_limit());
 }
 
 void execute(const Program& program, const Call& call, Memory& memory) {
-    const auto wave = static_cast<Size>(threads());
-    if (program.bytes(wave) > 0) {
-        check_memory(program);
+    if (!fits_memory(program)) {
+        return run_in_slices(call);
     }
+    const auto wave =
+        program.bytes(threads()) <= static_cast<double>(memory_limit()) ? static_cast<Size>(threads()) : 1;
     char* temporaries = memory.reserve(program.temporary_bytes + wave * program.partial_bytes);
     const Frame frame{
         .call = call, .temporaries = temporaries, .partial = temporaries + program.temporary_bytes};

@@ -1,7 +1,9 @@
 // A plan that keeps its own schedule and temporaries.
+#include "../rewrite/rewrites.hpp"
 #include "../sparse/multiply.hpp"
 #include "cache.hpp"
 #include "execute.hpp"
+#include "functions.hpp"
 
 #include <eintrain/dsl/plan.hpp>
 
@@ -58,10 +60,12 @@ void Prepared::prepare(const Call& call) {
         recent.program_for(call);
         state_->schedules = recent;
     }
-    check_memory(*state_->schedules.program_for(call));
+    if (!fits_memory(*state_->schedules.program_for(call))) {
+        plan_slices(call);
+    }
 }
 
-void Prepared::run(const Call& call) {
+void Prepared::run(const Call& call) try {
     if (call.formula->summary.sparse_operands > 0) {
         return state_->run_sparse(call);
     }
@@ -69,6 +73,8 @@ void Prepared::run(const Call& call) {
         prepare(call);
     }
     execute(*state_->schedules.program_for(call), call, state_->memory);
+} catch (const ExtremeDivisor&) {
+    run_dividing_last(call);
 }
 
 } // namespace eintrain::detail

@@ -2,6 +2,7 @@
 
 #include "blas.hpp"
 #include "custom_kernel.hpp"
+#include "functions.hpp"
 #include "memory.hpp"
 #include "unpack_pairs.hpp"
 
@@ -134,10 +135,9 @@ void run_step(const Step& step, const Frame& frame, const KernelSet<T>& set) {
     case Kernel::convert:
         return convert(job.out, address_of<std::conditional_t<sizeof(T) == 4, double, float>>(step.a, frame),
                        job, job.rows.count);
-    case Kernel::function: {
-        const BoundFunction& function = frame.call.functions[step.function];
-        return function.apply(function.object, job.a, job.out, step.batch[0].extent);
-    }
+    case Kernel::function:
+        return apply_node(frame.call, frame.call.formula->nodes[step.function], job.a, job.out,
+                          step.batch[0].extent);
     case Kernel::custom:
         return run_users_kernel(*step.custom, job_of<double>(step, frame));
     default:

@@ -119,8 +119,15 @@ void Arena::release(Size offset) {
 Box Builder::temporary(std::span<const int> indices, ScalarKind scalar, const Sizes& sizes) {
     Box box = dense_box(indices, scalar, sizes, indices.empty() ? 1 : sizes.of[indices.front()]);
     box.at = {temporaries_buffer, temporaries_.take(box.bytes)};
-    box.label = -++labels_;
-    return box;
+    return labelled(box);
+}
+
+Box Builder::labelled(Box temporary) {
+    temporary.label = -++labels_;
+    for (const int index : Members{temporary.indices}) {
+        program_.bytes_along[index] += static_cast<double>(temporary.bytes);
+    }
+    return temporary;
 }
 
 Box Builder::chunk_temporary(std::span<const int> indices, ScalarKind scalar, const Sizes& sizes,
@@ -130,8 +137,7 @@ Box Builder::chunk_temporary(std::span<const int> indices, ScalarKind scalar, co
     const Size lines = divide_up(chunk, per_line);
     Box box = dense_box(indices, scalar, sizes, (lines + 1 - lines % 2) * per_line);
     box.at = {chunk_buffer, chunk_temporaries_.take(box.bytes)};
-    box.label = -++labels_;
-    return box;
+    return labelled(box);
 }
 
 void Builder::release(const Box& box) {
@@ -165,6 +171,7 @@ void Builder::add(Operation operation, const Sizes& sizes) {
         return add_chunked({std::move(operation)}, sizes, cut.index, divide_up(chunk, granule) * granule);
     }
     Stage& stage = program_.stages.emplace_back();
+    program_.work += sizes.volume(operation.indices());
     lower(operation, sizes, stage.steps);
     record(operation, sizes, stage.steps.front().kernel, 0);
 }
@@ -178,6 +185,7 @@ void Builder::add_chunked(std::vector<Operation> operations, const Sizes& sizes,
     for (const Operation& operation : operations) {
         work += sizes.volume(operation.indices());
     }
+    program_.work += work;
     const double terms = sizes.volume(operations.back().indices() & ~result.indices);
     const double tasks = std::min(work / min_task_work, sums ? terms / min_partial_terms : work);
     stage.chunks_per_task =

@@ -54,6 +54,7 @@ public:
     Program finish() &&;
 
 private:
+    Box labelled(Box temporary);
     void record(const Operation& operation, const Sizes& sizes, Kernel kernel, Size chunk);
 
     Program program_;

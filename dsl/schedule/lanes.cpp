@@ -217,16 +217,8 @@ private:
 } // namespace
 
 int lane_index(const ProductTerm& term) {
-    IndexSet once = term.out.indices;
-    IndexSet twice = 0;
-    IndexSet thrice = 0;
-    for (const Factor& factor : term.factors) {
-        thrice |= twice & factor.box.indices;
-        twice |= once & factor.box.indices;
-        once |= factor.box.indices;
-    }
     int best = -1;
-    for (const int index : Members{thrice}) {
+    for (const int index : Members{term.network().lane_candidates()}) {
         // A stack of matrices, each contiguous, is better taken matrix by matrix.
         const bool suits = std::ranges::all_of(term.factors, [index](const Factor& factor) {
             return !factor.box.has(index) || std::abs(factor.box.strides[index]) <= 2 ||

@@ -1,39 +1,24 @@
 #include "product.hpp"
 
+#include "search.hpp"
+
 #include <algorithm>
+#include <utility>
 
 namespace eintrain::detail {
 namespace {
 
-IndexSet indices_of(const std::vector<Factor>& factors, const Factor* except = nullptr) {
-    IndexSet all = 0;
-    for (const Factor& factor : factors) {
-        all |= &factor == except ? 0 : factor.box.indices;
-    }
-    return all;
-}
-
 /// Sums an index that only one factor has before anything is multiplied by that factor.
 void sum_lone_indices(Builder& builder, ProductTerm& term) {
-    for (Factor& factor : term.factors) {
-        const IndexSet needed = factor.box.indices & (term.out.indices | indices_of(term.factors, &factor));
-        if (needed != factor.box.indices) {
+    const Network network = term.network();
+    for (int k = 0; k < network.count; ++k) {
+        if (Box& box = term.factors[k].box; network.needed_of(k) != box.indices) {
             const Box sum =
-                builder.temporary(fastest_first(factor.box, needed), factor.box.scalar, term.sizes);
-            builder.add({.out = sum, .a = factor.box}, term.sizes);
-            builder.release(factor.box);
-            factor.box = sum;
+                builder.temporary(fastest_first(box, network.needed_of(k)), box.scalar, term.sizes);
+            builder.add({.out = sum, .a = box}, term.sizes);
+            builder.release(std::exchange(box, sum));
         }
     }
-}
-
-Order order_of(const ProductTerm& term) {
-    Network network{.kept = term.out.indices};
-    std::ranges::copy(term.sizes.of, network.extents);
-    for (const Factor& factor : term.factors) {
-        network.operands[network.count++] = factor.box.indices;
-    }
-    return best_order(network);
 }
 
 void schedule_pairwise(Builder& builder, const ProductTerm& term, const Order& order) {
@@ -89,7 +74,7 @@ bool schedule_symmetric(Builder& builder, const ProductTerm& term, int lane) {
     }
     folded.out = builder.temporary(order, term.out.scalar, folded.sizes);
     folded.accumulate = false;
-    const bool done = schedule_in_lanes(builder, folded, order_of(folded), lane);
+    const bool done = schedule_in_lanes(builder, folded, searched_order(folded.network()), lane);
     if (done) {
         builder.add({.out = term.out,
                      .a = folded.out,
@@ -103,6 +88,15 @@ bool schedule_symmetric(Builder& builder, const ProductTerm& term, int lane) {
 }
 
 } // namespace
+
+Network ProductTerm::network() const {
+    Network network{.kept = out.indices};
+    std::ranges::copy(sizes.of, network.extents);
+    for (const Factor& factor : factors) {
+        network.operands[network.count++] = factor.box.indices;
+    }
+    return network;
+}
 
 Box temporary_for(Builder& builder, const Box& a, const Box& b, IndexSet result, const Sizes& sizes) {
     // The columns come from the input that can fill vectors with them, or else from the wider one.
@@ -131,7 +125,10 @@ void schedule_product(Builder& builder, ProductTerm term) {
     if (term.factors.empty()) {
         term.factors.push_back({unit_box(term.out.scalar.precision)});
     }
-    const IndexSet used = indices_of(term.factors);
+    IndexSet used = 0;
+    for (const Factor& factor : term.factors) {
+        used |= factor.box.indices;
+    }
     const bool complex =
         std::ranges::any_of(term.factors, [](const Factor& factor) { return factor.box.scalar.complex; });
     if (term.out.scalar.complex && !complex) {
@@ -160,7 +157,7 @@ void schedule_product(Builder& builder, ProductTerm term) {
     if (lane >= 0 && !complex && schedule_symmetric(builder, term, lane)) {
         return;
     }
-    const Order order = order_of(term);
+    const Order order = searched_order(term.network());
     if (lane < 0 || !schedule_in_lanes(builder, term, order, lane)) {
         schedule_pairwise(builder, term, order);
     }

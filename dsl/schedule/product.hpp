@@ -20,6 +20,8 @@ struct ProductTerm {
     Scale scale;
     bool accumulate = false;
     Sizes sizes;
+
+    Network network() const;
 };
 
 /// Adds the operations of a term, and releases the temporaries among its factors.

@@ -4,7 +4,6 @@
 #include "product.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace eintrain::detail {
 namespace {
@@ -41,7 +40,10 @@ public:
         if ((formula_.kept() & empty_) != 0) {
             return {};
         }
-        if (target_overlaps || target.scalar.precision != precision_) {
+        // An extreme divisor starts the call anew, so no term may have been added before it.
+        const bool may_restart = accumulate && !formula_.has_one_term() &&
+                                 std::ranges::count(formula_.nodes, NodeKind::divisor, &Node::kind) > 0;
+        if (target_overlaps || may_restart || target.scalar.precision != precision_) {
             const Box result =
                 builder_.temporary(fastest_first(target), {precision_, target.scalar.complex}, sizes_);
             add_sum(Formula::root, result, false, sign);
@@ -113,8 +115,7 @@ private:
             const Box argument = factor_box(id + 1);
             const bool in_place = argument.scalar.complex == scalar.complex;
             value = in_place ? argument : builder_.temporary(fastest_first(argument), scalar, sizes_);
-            builder_.add({.out = value, .a = argument, .kernel = Kernel::function, .function = node.argument},
-                         sizes_);
+            builder_.add({.out = value, .a = argument, .kernel = Kernel::function, .function = id}, sizes_);
             if (!in_place) {
                 builder_.release(argument);
             }
@@ -124,30 +125,15 @@ private:
     }
 
     void add_sum(int id, const Box& out, bool accumulate, double sign) {
-        for (int child = id + 1; child < formula_.nodes[id].end; child = formula_.nodes[child].end) {
+        for (const int child : formula_.children(id)) {
             add_product(child, out, accumulate, sign);
             accumulate = true;
         }
     }
 
-    /// A delta renames one of its indices. Between two kept ones, it confines the term to a diagonal.
+    /// Between two kept indices, a delta confines the term to a diagonal.
     void apply_deltas(int id, ProductTerm& term, IndexSet& summed) {
-        std::array<int, max_indices> renamed{};
-        std::iota(renamed.begin(), renamed.end(), 0);
-        for (int child = id + 1; child < formula_.nodes[id].end; child = formula_.nodes[child].end) {
-            const Node& node = formula_.nodes[child];
-            if (node.kind != NodeKind::delta || (node.free & varying_) == 0) {
-                continue;
-            }
-            const int slot = formula_.modes[node.first_mode].first_slot;
-            int to = renamed[formula_.slots[slot]];
-            int from = renamed[formula_.slots[slot + 1]];
-            if (from == to) {
-                continue;
-            }
-            if (term.out.has(from) && !term.out.has(to)) {
-                std::swap(from, to);
-            }
+        for_each_renaming(formula_, id, term.out.indices, [&](int from, int to) {
             if (term.out.has(from) && !term.accumulate) {
                 builder_.add_zeros(term.out, sizes_);
                 term.accumulate = true;
@@ -156,9 +142,8 @@ private:
             for (Factor& factor : term.factors) {
                 factor.box.merge_index(from, to);
             }
-            std::ranges::replace(renamed, from, to);
             summed &= ~only(from);
-        }
+        });
     }
 
     void add_product(int id, const Box& out, bool accumulate, double sign) {
@@ -169,7 +154,7 @@ private:
         ProductTerm term{
             .out = out, .scale = {product.negated ? -sign : sign}, .accumulate = accumulate, .sizes = sizes_};
         std::vector<Box> numbers;
-        for (int child = id + 1; child < product.end; child = formula_.nodes[child].end) {
+        for (const int child : formula_.children(id)) {
             if (formula_.nodes[child].kind == NodeKind::delta) {
                 continue;
             }

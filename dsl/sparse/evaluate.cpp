@@ -1,4 +1,5 @@
 // Walks a formula that has a sparse operand or target, at a cost that follows the stored entries.
+#include "../run/functions.hpp"
 #include "../spelling.hpp"
 #include "multiply.hpp"
 
@@ -30,6 +31,11 @@ public:
         bool accumulate = assignment != Assignment::assign;
         // All that can fail or that reads the target is done before anything is written.
         const std::vector<PieceProduct> terms = terms_of(Formula::root, sign);
+        const auto fits = [&](const PieceProduct& term) { return lies_within(call_, term, target); };
+        if (sparse != nullptr && !sparse->projects && !std::ranges::all_of(terms, fits)) {
+            const Pieces value = evaluate(terms, node.free, node.scalar);
+            return context_.explanation == nullptr ? assign_growing(context_, value) : void();
+        }
         const bool one_step = terms.size() == 1 && nodes_.size() == 3 + terms[0].factors.size() &&
                               terms[0].factors.size() <= 3 &&
                               std::ranges::none_of(terms[0].factors, [](const Pieces& factor) {
@@ -115,9 +121,8 @@ private:
         if (sum != id) {
             const Pieces argument = std::exchange(
                 value, dense_zeros(node.free, call_.extents, {precision_, node.scalar.complex}));
-            const BoundFunction& function = call_.functions[node.argument];
-            function.apply(function.object, argument.data, value.data,
-                           context_.explanation == nullptr ? static_cast<Size>(value.entries()) : 0);
+            apply_node(call_, node, argument.data, value.data,
+                       context_.explanation == nullptr ? static_cast<Size>(value.entries()) : 0);
         }
         value.conjugated = node.conjugated;
         return value;
@@ -165,10 +170,10 @@ private:
 
     std::vector<PieceProduct> terms_of(int sum, double sign) const {
         std::vector<PieceProduct> terms;
-        for (int id = sum + 1; id < nodes_[sum].end; id = nodes_[id].end) {
+        for (const int id : Children{nodes_, sum}) {
             PieceProduct& term = terms.emplace_back(PieceProduct{.scale = nodes_[id].negated ? -sign : sign});
             IndexSet unused = nodes_[id].summed;
-            for (int child = id + 1; child < nodes_[id].end; child = nodes_[child].end) {
+            for (const int child : Children{nodes_, id}) {
                 Pieces factor = factor_of(child);
                 unused &= ~factor.indices;
                 if (nodes_[child].kind == NodeKind::number && !factor.scalar.complex) {
@@ -204,7 +209,7 @@ void run_sparse(const SparseContext& context) {
                  index_text(call, index), formula_text(call));
         }
     }
-    if (!run_on_points(context)) {
+    if (!run_on_points(context) && !run_row_wise(context)) {
         Evaluator(context).run();
     }
 }

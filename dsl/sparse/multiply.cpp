@@ -1,9 +1,8 @@
 #include "multiply.hpp"
 
+#include "../rewrite/writer.hpp"
 #include "../spelling.hpp"
 #include "rows.hpp"
-
-#include <eintrain/dsl/describe.hpp>
 
 #include <fmt/format.h>
 
@@ -16,84 +15,48 @@ public:
     /// The last operand is the result.
     DenseFormula(const SparseContext& context, std::span<const Pieces* const> operands, double scale,
                  Assignment assignment)
-        : operands_(operands), names_(context.call.names), full_(scale), single_(static_cast<float>(scale)) {
-        const Summary& outer = context.call.formula->summary;
+        : operands_(operands), names_(context.call.names), full_(scale), single_(static_cast<float>(scale)),
+          writer_(context.call, assignment) {
+        const auto add = [this](const Pieces& pieces) {
+            writer_.add_leaf(
+                {.scalar = pieces.scalar, .conjugated = pieces.conjugated, .free = pieces.indices}, nullptr);
+        };
         const Pieces& out = *operands.back();
-        const int end = static_cast<int>(operands.size()) + 3;
-        ScalarKind value{outer.precision};
         IndexSet used = 0;
-        for (const Pieces* factor : operands.first(operands.size() - 1)) {
-            value.complex = value.complex || factor->scalar.complex;
-            used |= factor->indices;
+        for (const Pieces* operand : operands) {
+            used |= operand->indices;
         }
-        add_operand(out);
-        nodes_.push_back({.kind = NodeKind::sum, .scalar = value, .end = end, .free = out.indices});
-        nodes_.push_back(
-            {.kind = NodeKind::product, .scalar = value, .end = end, .summed = used & ~out.indices});
+        add(out);
+        writer_.open_term({.free = out.indices, .summed = used & ~out.indices});
         for (const Pieces* factor : operands.first(operands.size() - 1)) {
-            add_operand(*factor);
+            add(*factor);
         }
-        nodes_.push_back({.kind = NodeKind::number, .end = end, .argument = static_cast<int>(data_.size())});
-        data_.push_back(outer.precision == Precision::full ? static_cast<void*>(&full_) : &single_);
-        layouts_.resize(modes_.size());
-        formula_ = {nodes_,
-                    modes_,
-                    slots_,
-                    {assignment, outer.precision, outer.indices, static_cast<int>(data_.size())}};
-        formula_.summary.fingerprint = fingerprint(formula_);
+        const bool full = context.call.formula->summary.precision == Precision::full;
+        writer_.add_leaf({.kind = NodeKind::number}, full ? static_cast<void*>(&full_) : &single_);
     }
 
     void run_on(const Region& region, std::span<const std::size_t> chosen) {
-        auto layout = layouts_.begin();
+        auto layout = writer_.layouts.begin();
         for (std::size_t argument = 0; argument < operands_.size(); ++argument) {
             const std::size_t k = (argument == 0 ? operands_.size() : argument) - 1;
             const Pieces& pieces = *operands_[k];
-            data_[argument] = pieces.data + pieces.offset_in(chosen[k], region) * pieces.scalar.bytes();
+            writer_.data[argument] =
+                pieces.data + pieces.offset_in(chosen[k], region) * pieces.scalar.bytes();
             for (const int index : Members{pieces.indices}) {
-                extents_[index] = region[index].extent;
+                writer_.extents[index] = region[index].extent;
                 *layout++ = {region[index].extent, pieces.side(chosen[k], index).stride};
             }
         }
-        run({&formula_, names_, data_.data(), layouts_.data(), extents_.data(), nullptr});
+        run(writer_.call(names_, nullptr));
     }
 
 private:
-    void add_operand(const Pieces& pieces) {
-        const int first_mode = static_cast<int>(modes_.size());
-        for (const int index : Members{pieces.indices}) {
-            modes_.push_back({static_cast<int>(slots_.size()), static_cast<int>(slots_.size()) + 1});
-            slots_.push_back(index);
-        }
-        nodes_.push_back({.scalar = pieces.scalar,
-                          .conjugated = pieces.conjugated,
-                          .end = static_cast<int>(nodes_.size()) + 1,
-                          .argument = static_cast<int>(data_.size()),
-                          .first_mode = first_mode,
-                          .end_mode = static_cast<int>(modes_.size()),
-                          .free = pieces.indices});
-        data_.push_back(nullptr);
-    }
-
     std::span<const Pieces* const> operands_;
     const IndexName* names_;
     double full_;
     float single_;
-    std::vector<Node> nodes_;
-    std::vector<Mode> modes_;
-    std::vector<int> slots_;
-    std::vector<void*> data_;
-    std::vector<Layout> layouts_;
-    std::array<Size, max_indices> extents_{};
-    Formula formula_;
+    FormulaWriter writer_;
 };
-
-double volume_of(const Region& region, IndexSet indices) {
-    double volume = 1;
-    for (const int index : Members{indices}) {
-        volume *= static_cast<double>(region[index].extent);
-    }
-    return volume;
-}
 
 bool is_double(ScalarKind scalar) {
     return scalar.precision == Precision::full && !scalar.complex;

@@ -54,10 +54,42 @@ std::optional<Pieces> sum_at_points(const SparseContext& context, std::span<cons
 /// Runs or explains the whole formula by the points kernel. Returns false if it is not of that kind.
 bool run_on_points(const SparseContext& context);
 
+/// Runs a product of two operands at coordinates into a third. Returns false if the formula is not that.
+bool run_row_wise(const SparseContext& context);
+
+/// Whether a formula is one product of real tensors and numbers, in one precision.
+bool is_plain_product(const Formula& formula);
+
+/// The sign and the numbers of such a product.
+template <class T>
+T scale_of(const Call& call) {
+    const Formula& formula = *call.formula;
+    T scale = formula.nodes[Formula::root + 1].negated == (formula.summary.assignment == Assignment::subtract)
+                  ? 1
+                  : -1;
+    for (const Node& node : formula.nodes) {
+        scale *= node.kind == NodeKind::number ? *static_cast<const T*>(call.data[node.argument]) : 1;
+    }
+    return scale;
+}
+
+/// Whether an operand has points, and one index of its own for each whole mode.
+bool is_whole_at_points(const Call& call, const Node& operand);
+
 /// Runs or explains a formula with a sparse operand or target.
 void run_sparse(const SparseContext& context);
 
 /// Replaces a sparse target's pattern and entries by `value`, or adds that to them.
 void store_in_target(const Call& call, const Pieces& value);
+
+/// Whether every entry that a product can make non-zero is in the target's pieces.
+bool lies_within(const Call& call, const PieceProduct& product, const Pieces& target);
+
+/// Assigns or adds a value to a block target, which gains the blocks that it lacks.
+void assign_growing(const SparseContext& context, const Pieces& value);
+
+/// Appends where the target has the value's entry at this position, which has a number for each index.
+void append_position(const Call& call, const Pieces& value, const Size* position,
+                     std::span<const Slice> slices, std::vector<std::size_t>& positions);
 
 } // namespace eintrain::detail

@@ -12,14 +12,6 @@ Size floor_divide(Size x, Size y) {
     return x / y - (x % y != 0 && (x < 0) != (y < 0) ? 1 : 0);
 }
 
-void check_bytes(double bytes) {
-    if (bytes > static_cast<double>(memory_limit())) {
-        fail("a temporary of this contraction needs {:.3g} bytes, which is past the memory limit of {:.3g}; "
-             "see set_memory_limit",
-             bytes, static_cast<double>(memory_limit()));
-    }
-}
-
 /// Reads the pieces of a pattern through an operand's subscripts.
 class Subscripting {
 public:
@@ -119,6 +111,14 @@ private:
 };
 
 } // namespace
+
+void check_bytes(double bytes) {
+    if (bytes > static_cast<double>(memory_limit())) {
+        fail("a temporary of this contraction needs {:.3g} bytes, which is past the memory limit of {:.3g}; "
+             "see set_memory_limit",
+             bytes, static_cast<double>(memory_limit()));
+    }
+}
 
 bool Pieces::only_points() const {
     return !dense && std::ranges::all_of(sides, [](const Side& side) { return side.extent == 1; });

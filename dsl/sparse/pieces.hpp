@@ -56,6 +56,21 @@ struct Pieces {
     }
 };
 
+inline double volume_of(const Region& region, IndexSet indices) {
+    double volume = 1;
+    for (const int index : Members{indices}) {
+        volume *= static_cast<double>(region[index].extent);
+    }
+    return volume;
+}
+
+inline const SparseOperand& sparse_operand(const Call& call, const Node& node) {
+    return *static_cast<const SparseOperand*>(call.data[node.argument]);
+}
+
+/// Throws if a temporary of that size is past the memory limit.
+void check_bytes(double bytes);
+
 /// The bytes that a tensor of a call reaches, dense or sparse.
 Reach reach_of(const Call& call, const Node& tensor);
 

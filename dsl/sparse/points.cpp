@@ -14,46 +14,18 @@ static_assert(max_point_order == max_sparse_order);
 /// plan, which keeps them.
 constexpr Size max_contiguous_lanes = 96;
 
-constexpr std::size_t first_factor = 3;
-
-const SparseOperand& sparse_operand(const Call& call, const Node& node) {
-    return *static_cast<const SparseOperand*>(call.data[node.argument]);
-}
-
-/// The sparse operand, if the formula is one product of real tensors and numbers in one precision, and that
-/// operand has points and one index of its own for each whole mode.
+/// The one sparse operand of a product that the kernel can take, or null.
 const Node* driver_of(const Call& call) {
     const Formula& formula = *call.formula;
-    const Node* driver = nullptr;
-    int tensors = 0;
-    for (const Node& node : formula.nodes) {
-        const bool tensor = node.kind == NodeKind::tensor;
-        const bool frame =
-            &node == &formula.nodes[Formula::root] || &node == &formula.nodes[Formula::root + 1];
-        if (node.scalar.complex || !(tensor || frame || node.kind == NodeKind::number) ||
-            (tensor && node.scalar.precision != formula.summary.precision)) {
-            return nullptr;
-        }
-        tensors += int{tensor};
-        driver = node.sparse ? &node : driver;
-    }
-    if (formula.summary.sparse_operands != 1 || tensors < 2 || tensors > max_point_factors + 1) {
+    const auto tensors = std::ranges::count(formula.nodes, NodeKind::tensor, &Node::kind);
+    if (formula.summary.sparse_operands != 1 || tensors < 2 || tensors > max_point_factors + 1 ||
+        !is_plain_product(formula)) {
         return nullptr;
     }
-    const SparseOperand& operand = sparse_operand(call, *driver);
-    if (operand.pattern == nullptr || !(*operand.pattern)->has_points() ||
-        (driver->argument == 0 && operand.storage != Storage::blocks)) {
-        return nullptr;
-    }
-    const std::vector<std::size_t>& shape = (*operand.pattern)->shape();
-    bool plain = std::popcount(driver->free) == std::ssize(shape) &&
-                 driver->end_mode - driver->first_mode == std::ssize(shape);
-    for (std::size_t mode = 0; plain && mode < shape.size(); ++mode) {
-        const Mode& described = formula.modes[driver->first_mode + mode];
-        plain = described.end_slot == described.first_slot + 1 && operand.slices[mode].step == 1 &&
-                operand.slices[mode].length == static_cast<Size>(shape[mode]);
-    }
-    return plain ? driver : nullptr;
+    const Node& driver = *std::ranges::find(formula.nodes, true, &Node::sparse);
+    return is_whole_at_points(call, driver) && (driver.argument != 0 || sparse_operand(call, driver).projects)
+               ? &driver
+               : nullptr;
 }
 
 /// The number of entries of a dense target that has no gaps and no negative strides, or −1.
@@ -78,14 +50,12 @@ bool run_as(const SparseContext& context, const Node& driver, int lane, const Ke
     job.count = static_cast<Size>(pattern.entries());
     job.order = static_cast<Size>(pattern.order());
     job.lanes = lane < 0 ? 1 : call.extents[lane];
-    job.alpha = formula.nodes[first_factor - 1].negated == (assignment == Assignment::subtract) ? 1 : -1;
+    job.alpha = scale_of<T>(call);
     job.factors = -1;
     bool contiguous = true;
     Reach written{};
     for (const Node& node : formula.nodes) {
-        if (node.kind == NodeKind::number) {
-            job.alpha *= *static_cast<const T*>(call.data[node.argument]);
-        } else if (node.kind == NodeKind::tensor) {
+        if (node.kind == NodeKind::tensor) {
             const auto stride = [&](int index) {
                 return node.sparse ? 0 : stride_along(formula, node, index, call.layouts, call.extents);
             };
@@ -124,6 +94,32 @@ bool run_as(const SparseContext& context, const Node& driver, int lane, const Ke
 }
 
 } // namespace
+
+bool is_plain_product(const Formula& formula) {
+    const auto is_plain = [&](const Node& node) {
+        return !node.scalar.complex &&
+               (node.kind == NodeKind::number ||
+                (node.kind == NodeKind::tensor && node.scalar.precision == formula.summary.precision));
+    };
+    return is_plain(formula.nodes[Formula::target]) &&
+           std::ranges::all_of(formula.nodes.subspan(Formula::root + 2), is_plain);
+}
+
+bool is_whole_at_points(const Call& call, const Node& operand) {
+    if (!operand.sparse || sparse_operand(call, operand).pattern == nullptr) {
+        return false;
+    }
+    const SparseOperand& sparse = sparse_operand(call, operand);
+    const std::vector<std::size_t>& shape = (*sparse.pattern)->shape();
+    bool whole = (*sparse.pattern)->has_points() && std::popcount(operand.free) == std::ssize(shape) &&
+                 operand.end_mode - operand.first_mode == std::ssize(shape);
+    for (std::size_t mode = 0; whole && mode < shape.size(); ++mode) {
+        const Mode& described = call.formula->modes[operand.first_mode + mode];
+        whole = described.end_slot == described.first_slot + 1 && sparse.slices[mode].step == 1 &&
+                sparse.slices[mode].length == static_cast<Size>(shape[mode]);
+    }
+    return whole;
+}
 
 bool run_on_points(const SparseContext& context) {
     const Call& call = context.call;

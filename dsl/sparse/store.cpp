@@ -63,23 +63,12 @@ public:
     }
 
     void add_new(const Call& call, const SparseOperand& target, const Pieces& value) {
-        const Formula& formula = *call.formula;
         for_each_entry(value, [&](const Size* position, Size offset) {
             const T entry = reinterpret_cast<const T*>(value.data)[offset];
             if (entry == T{0} && target.storage != Storage::blocks) {
                 return;
             }
-            const Mode* mode = formula.modes.data();
-            for (const Slice& slice : std::span(target.slices).first(shape_.size())) {
-                Size place = 0;
-                for (int slot = slice.step == 0 ? 0 : mode->first_slot;
-                     slice.step != 0 && slot < mode->end_slot; ++slot) {
-                    place = place * call.extents[formula.slots[slot]] +
-                            position[value.place_of(formula.slots[slot])];
-                }
-                mode += slice.step == 0 ? 0 : 1;
-                positions_.push_back(static_cast<std::size_t>(slice.begin + place * slice.step));
-            }
+            append_position(call, value, position, {target.slices, shape_.size()}, positions_);
             values_.push_back(entry);
         });
     }
@@ -128,6 +117,21 @@ void store_points(const Call& call, const SparseOperand& target, const Pieces& v
 
 } // namespace
 
+void append_position(const Call& call, const Pieces& value, const Size* position,
+                     std::span<const Slice> slices, std::vector<std::size_t>& positions) {
+    const Formula& formula = *call.formula;
+    const Mode* mode = formula.modes.data();
+    for (const Slice& slice : slices) {
+        Size place = 0;
+        for (int slot = slice.step == 0 ? 0 : mode->first_slot; slice.step != 0 && slot < mode->end_slot;
+             ++slot) {
+            place = place * call.extents[formula.slots[slot]] + position[value.place_of(formula.slots[slot])];
+        }
+        mode += slice.step == 0 ? 0 : 1;
+        positions.push_back(static_cast<std::size_t>(slice.begin + place * slice.step));
+    }
+}
+
 void store_in_target(const Call& call, const Pieces& value) {
     const auto& target = *static_cast<const SparseOperand*>(call.data[0]);
     const Formula& formula = *call.formula;
@@ -136,12 +140,7 @@ void store_in_target(const Call& call, const Pieces& value) {
         static_cast<int>(value.rank()) == modes) {
         return store_blocks(call, target, value);
     }
-    if (value.scalar.precision == Precision::full) {
-        return value.scalar.complex ? store_points<std::complex<double>>(call, target, value)
-                                    : store_points<double>(call, target, value);
-    }
-    value.scalar.complex ? store_points<std::complex<float>>(call, target, value)
-                         : store_points<float>(call, target, value);
+    with_type(value.scalar, [&]<class T>(T /*kind*/) { store_points<T>(call, target, value); });
 }
 
 } // namespace eintrain::detail

@@ -48,7 +48,7 @@ TEST_CASE("a sparse view reads and writes a user's entries in place") {
     product(i) = rows(i, j) * vector_of({1, 10, 100})(j);
     CHECK(distance(product, vector_of({201, 30})) == 0);
 
-    rows(i, j) = rows(i, j) * product(i) + 1;
+    projected(rows)(i, j) = rows(i, j) * product(i) + 1;
     CHECK(values == std::vector<double>{202, 403, 91});
     CHECK(svd(SparseView<const double, 2>(pattern, values)(i, j), i | j).values.size() == 2);
 

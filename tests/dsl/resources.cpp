@@ -106,10 +106,13 @@ TEST_CASE("a plan allocates nothing after its first run, and reads the present e
     CHECK(distance(D, matrix_product(matrix_product(A, B), C)) < 1e-10);
 }
 
-TEST_CASE_METHOD(Settings, "past the memory limit, an assignment throws before it writes") {
+TEST_CASE_METHOD(Settings,
+                 "past the memory limit, an assignment that slices cannot help throws before it writes") {
     const Matrix A({300, 300}, 1), start({300, 300}, 7);
     Matrix D = start, empty;
-    const auto chain = [&](Matrix& target) { target(i, l) = start(i, l) + A(i, j) * A(j, k) * start(k, l); };
+    const auto chain = [&](Matrix& target) {
+        target(i, l) = start(i, l) + sqrt(A(j, k) * A(k, m) * start(m, j));
+    };
     if (GENERATE(false, true)) {
         chain(D); // a remembered plan obeys a new limit too
         D = start;

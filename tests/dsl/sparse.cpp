@@ -64,7 +64,7 @@ TEST_CASE("formulas with sparse operands equal their dense counterparts") {
     }
 }
 
-TEST_CASE("a block-sparse target computes only its own blocks") {
+TEST_CASE("a projected target computes only its own blocks") {
     std::mt19937_64 engine(1);
     for (const std::size_t samples : {0, 3, 300}) {
         auto target = random_sparse<BlockTensor<double, 3>>(engine, {6, 4, 5});
@@ -75,7 +75,7 @@ TEST_CASE("a block-sparse target computes only its own blocks") {
         const auto right = random_tensor(engine, 5, samples);
         Tensor<double, 3> expected;
         expected(l, e, r) = dense_copy(mask)(l, e, r) * left(l, n) * phi(e, n) * right(r, n);
-        target(l, e, r) = left(l, n) * phi(e, n) * right(r, n);
+        projected(target)(l, e, r) = left(l, n) * phi(e, n) * right(r, n);
         CHECK(target.size() == mask.size());
         CHECK(distance(dense_copy(target), expected) < 1e-12);
         CHECK_THROWS_WITH(target(l, e, r) = phi(l, n) * phi(e, n) * right(r, n), says("index l"));

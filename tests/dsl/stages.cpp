@@ -4,7 +4,6 @@
 using namespace eintrain;
 using namespace eintrain::indices;
 using detail::Assignment;
-using detail::Mistake;
 using detail::NodeKind;
 using detail::only;
 
@@ -126,14 +125,12 @@ static_assert(detail::best_order(chain({9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 1}))
 static_assert(detail::greedy_order(chain({9, 9, 9, 1}), 0).cost == 2 * 81);
 static_assert(detail::best_order(chain({3, 4})).count == 0);
 
-// Schedule: a small static product becomes loops in the best order.
+// Schedule: a nest needs static extents beside one long index, and little enough work.
 template <class Description>
-constexpr detail::StaticPlan scheduled = detail::StaticScheduler(Description::formula.view()).plan;
-constexpr auto small = scheduled<DESCRIBED(F82(i, l), F88(i, j) * F88(j, k) * F82(k, l))>;
-static_assert(small.applies && small.tensors == 3);
-static_assert(small.steps[0].left == 1 && small.steps[0].right == 2 && small.offsets[1] == 8 * 2);
-static_assert(small.steps[1].count - small.steps[1].kept == 1);
-static_assert(!scheduled<Product>.applies);
-static_assert(!scheduled<DESCRIBED(large(i, j), large(i, k) * large(k, j))>.applies);
+constexpr bool has_nest = detail::Compiled<Description::formula, detail::TypeList<>>::Nests::exist;
+static_assert(has_nest<DESCRIBED(F82(i, l), F88(i, j) * F88(j, k) * F82(k, l))>);
+static_assert(has_nest<DESCRIBED(A(i, n), F88(i, j) * A(j, n))>);
+static_assert(!has_nest<Product> && !has_nest<DESCRIBED(A(i, n), F88(i, i) * A(i, m) * A(m, n))>);
+static_assert(!has_nest<DESCRIBED(large(i, j), large(i, k) * large(k, j))>);
 
 } // namespace stages

@@ -1,28 +1,23 @@
 // Stage 7, run: takes an assignment from its types to the loops that suit it.
 #pragma once
 
+#include <eintrain/dsl/mistake.hpp> // first, so that a message has a short chain of includes
+
 #include <eintrain/dsl/diagnose.hpp>
 #include <eintrain/dsl/direct_nest.hpp>
-#include <eintrain/dsl/static_nest.hpp>
+#include <eintrain/dsl/nest/nest.hpp>
+
+#include <optional>
 
 namespace eintrain::detail {
 
 /// The three ways in which an assignment can run.
 enum class Route : unsigned char { static_nest, direct_nest, kernels };
 
-/// The code of a formula. It depends on the numbers of the indices only, so renamed formulas share it.
-template <auto F, class Functions>
-struct Compiled {
+/// Where a call of a formula keeps its operands.
+template <auto F>
+struct BoundFormula {
     static constexpr Formula formula = F.view();
-    static constexpr bool is_static = [] {
-        if constexpr (is_static_product(F.view())) {
-            return StaticNest<F>::plan.applies;
-        } else {
-            return false;
-        }
-    }();
-    static constexpr bool has_direct_nest = !is_static && fits_direct_nest(formula);
-    static constexpr bool reads_extents_inline = has_direct_nest && !needs_inference(formula);
 
     using Bound = Arguments<F.summary.precision, F.summary.operands, F.mode_count, F.summary.functions,
                             F.summary.indices, F.summary.sparse_operands>;
@@ -30,6 +25,19 @@ struct Compiled {
     [[gnu::always_inline]] static Call call_of(Bound& bound, const IndexName* names) {
         return {&formula, names, bound.data, bound.layouts, bound.extents, bound.functions};
     }
+};
+
+/// The code of a formula. It depends on the numbers of the indices only, so renamed formulas share it.
+template <auto F, class Functions>
+struct Compiled : BoundFormula<F> {
+    using BoundFormula<F>::formula;
+    using BoundFormula<F>::call_of;
+    using typename BoundFormula<F>::Bound;
+    using Nests = StaticNests<F, Functions>;
+
+    static constexpr bool has_direct_nest = !Nests::exist && fits_direct_nest(formula);
+    static constexpr bool reads_extents_inline =
+        (Nests::exist || has_direct_nest) && !needs_inference(formula);
 
     [[gnu::always_inline]] static void bind(Bound& bound, const IndexName* names) {
         if constexpr (reads_extents_inline) {
@@ -44,26 +52,29 @@ struct Compiled {
     }
 
     [[gnu::always_inline]] static Route route(const Call& call) {
-        if constexpr (is_static) {
-            return StaticNest<F>::suits(call) ? Route::static_nest : Route::kernels;
-        } else if constexpr (has_direct_nest) {
+        if constexpr (has_direct_nest) {
             return DirectNest<F, Functions>::suits(call) ? Route::direct_nest : Route::kernels;
         } else {
-            return Route::kernels;
+            return Nests::template take<false>(call) ? Route::static_nest : Route::kernels;
         }
     }
 
     /// Runs the call in a nest of its own and returns true, or leaves it to the kernels.
-    static bool run_nest(Bound& bound) {
+    [[gnu::always_inline]] static bool run_nest(Bound& bound) {
+        if constexpr (has_direct_nest) {
+            return run_direct_nest(bound);
+        } else {
+            return Nests::template take<true>(call_of(bound, nullptr));
+        }
+    }
+
+private:
+    static bool run_direct_nest(Bound& bound) {
         const Call call = call_of(bound, nullptr);
         if (route(call) == Route::kernels) {
             return false;
         }
-        if constexpr (is_static) {
-            StaticNest<F>::run(call);
-        } else if constexpr (has_direct_nest) {
-            DirectNest<F, Functions>::run(call);
-        }
+        DirectNest<F, Functions>::run(call);
         return true;
     }
 };
@@ -99,16 +110,18 @@ public:
     /// `kernels` runs what the formula's own nests do not take. If it throws, the target keeps its shape.
     [[gnu::always_inline]] void run(const auto& kernels) {
         if constexpr (may_resize) {
+            // The operands may point into the old storage, so it goes last.
+            std::optional<typename Target::Operand> fresh;
             if (resizes_) {
-                // The operands may point into the old storage, so it goes last.
-                auto fresh = Target::Operand::uninitialised(bound_.layouts);
-                bound_.data[0] = fresh.data();
-                compute(kernels);
-                target_.operand() = std::move(fresh);
-                return;
+                bound_.data[0] = fresh.emplace(Target::Operand::uninitialised(bound_.layouts)).data();
             }
+            compute(kernels);
+            if (fresh) {
+                target_.operand() = std::move(*fresh);
+            }
+        } else {
+            compute(kernels);
         }
-        compute(kernels);
     }
 
 private:
@@ -118,11 +131,11 @@ private:
         const int modes = formula.nodes[Formula::target].end_mode;
 #pragma GCC unroll 8
         for (int mode = 0; mode < modes; ++mode) {
-            double extent = 1; // cannot overflow
+            Size extent = 1;
             for (int slot = formula.modes[mode].first_slot; slot < formula.modes[mode].end_slot; ++slot) {
-                extent *= static_cast<double>(extents[formula.slots[slot]]);
+                same = !__builtin_mul_overflow(extent, extents[formula.slots[slot]], &extent) && same;
             }
-            same = same && extent == static_cast<double>(layouts[mode].extent);
+            same = same && extent == layouts[mode].extent;
         }
         return same;
     }
@@ -142,30 +155,27 @@ private:
 template <Assignment A, class Target, class X>
 constexpr bool accept() {
     using Description = Described<A, Target, X>;
-    static_assert(Target::writable, "eintrain: the target of an assignment is const");
-    if constexpr (Description::checked.verdict.mistake != Mistake::none) {
-        return reject<Description::checked.verdict.mistake>(decltype(Description::culprit()){});
+    if constexpr (Description::mistake != Mistake::none) {
+        return reject<Description::mistake>(decltype(Description::culprit()){});
     } else {
-        return Target::writable && Description::valid;
+        return true;
     }
 }
 
 template <Assignment A, class Target, class X>
 void assign(const Target& target, const X& expression) {
     using Description = Described<A, Target, X>;
-    if constexpr (Description::valid && Target::writable) {
+    if constexpr (Description::mistake == Mistake::none) {
         using Code = Compiled<Description::formula, FunctionsIn<X>>;
-        if constexpr (Code::is_static) {
-            // The compiler has checked the extents.
+        if constexpr (Code::Nests::exist && has_fixed_layouts(Code::formula)) {
+            // The compiler has checked the extents, and the nest suits every call.
             typename Code::Bound bound;
             target.collect(bound);
             expression.collect(bound);
-            const Call call = Code::call_of(bound, nullptr);
-            if (Code::route(call) == Route::static_nest) {
-                return StaticNest<Description::formula>::run(call);
-            }
+            Code::run_nest(bound);
+        } else {
+            Binding<A, Target, X>(target, expression).run(&detail::run);
         }
-        Binding<A, Target, X>(target, expression).run(&detail::run);
     } else {
         accept<A, Target, X>();
     }

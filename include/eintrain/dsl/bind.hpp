@@ -30,6 +30,14 @@ struct SparseOperand {
     const void* tensor;
     void (*replace)(const void* tensor, const std::shared_ptr<const Pattern>& pattern, const void* values);
     Slice slices[max_sparse_order];
+    bool projects = false; ///< as a target, it drops what lies outside its pattern
+
+    SparseOperand projected() const {
+        SparseOperand other = *this;
+        other.storage = Storage::blocks;
+        other.projects = true;
+        return other;
+    }
 };
 
 /// An elementwise function, as the compiled half sees it: a loop over contiguous entries.
@@ -88,19 +96,26 @@ struct Reach {
     std::intptr_t begin;
     std::intptr_t end;
 
+    /// One entry.
+    [[gnu::always_inline]] static Reach at(const void* entry, ScalarKind scalar) {
+        const auto start = reinterpret_cast<std::intptr_t>(entry);
+        return {start, start + scalar.bytes()};
+    }
+    [[gnu::always_inline]] void extend(Size bytes) {
+        begin += bytes < 0 ? bytes : 0;
+        end += bytes < 0 ? 0 : bytes;
+    }
+    bool operator==(const Reach&) const = default;
     bool meets(Reach other) const { return begin < other.end && other.begin < end; }
 };
 
 [[gnu::always_inline]] inline Reach reach_of(const Node& operand, const void* data, const Layout* layouts) {
-    Size low = 0;
-    Size high = 0;
+    Reach reach = Reach::at(data, operand.scalar);
 #pragma GCC unroll 8
     for (int mode = operand.first_mode; mode < operand.end_mode; ++mode) {
-        const Size span = (layouts[mode].extent - 1) * layouts[mode].stride;
-        (span < 0 ? low : high) += span;
+        reach.extend((layouts[mode].extent - 1) * layouts[mode].stride * operand.scalar.bytes());
     }
-    const auto start = reinterpret_cast<std::intptr_t>(data);
-    return {start + low * operand.scalar.bytes(), start + (high + 1) * operand.scalar.bytes()};
+    return reach;
 }
 
 /// Whether an operand may share an entry with the target.

@@ -6,16 +6,6 @@
 
 namespace eintrain::detail {
 
-enum class Mistake : unsigned char {
-    none,
-    too_large,
-    stray_index,
-    ambiguous_scope,
-    undetermined_extent,
-    unequal_extents,
-    complex_into_real
-};
-
 /// The first mistake in a formula, and the index that it concerns.
 struct Verdict {
     Mistake mistake = Mistake::none;
@@ -120,9 +110,7 @@ private:
 constexpr Verdict check_extents(const Formula& formula) {
     Layout layouts[Draft::max_slots];
     Size extents[max_indices]{};
-    for (std::size_t mode = 0; mode < formula.modes.size(); ++mode) {
-        layouts[mode] = formula.modes[mode].fixed;
-    }
+    fixed_layouts(formula, layouts);
     if (const int mode = find_extents(formula, layouts, extents); mode >= 0) {
         return {Mistake::unequal_extents, formula.slots[formula.modes[mode].first_slot]};
     }

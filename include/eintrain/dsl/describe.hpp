@@ -2,6 +2,7 @@
 #pragma once
 
 #include <eintrain/dsl/formula.hpp>
+#include <eintrain/dsl/mistake.hpp>
 
 namespace eintrain::detail {
 
@@ -19,7 +20,7 @@ struct Draft {
     int slot_count = 0;
     Summary summary;
     bool too_large = false;
-    bool invalid = false; ///< a mistake in it has been reported already
+    Mistake mistake = Mistake::none; ///< in the subscripts of an operand
 
     IndexSet hidden = 0;     ///< indices whose `sum` has ended, so that their names are free again
     IndexSet explicitly = 0; ///< indices that `sum` names

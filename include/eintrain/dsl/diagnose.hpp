@@ -13,24 +13,6 @@ auto tag_with_id(TypeList<Tags...> /*tags*/) {
     return (TypeList<>{} + ... + std::conditional_t<name_of<Tags>.id == Id, TypeList<Tags>, TypeList<>>{});
 }
 
-/// Fails to compile. The compiler's note shows the index among the template arguments.
-template <Mistake M, class TheIndex = void, class... Again>
-constexpr bool reject(TypeList<TheIndex, Again...> /*index*/) {
-    static_assert(M != Mistake::too_large, "eintrain: a formula can have at most 64 operands and 64 indices");
-    static_assert(
-        M != Mistake::stray_index,
-        "eintrain: an index occurs once and is not kept; if that is no typo, write sum(index, ...)");
-    static_assert(M != Mistake::ambiguous_scope,
-                  "eintrain: an index that is summed outside a bracket is missing from one of the bracket's "
-                  "terms; write sum(index, ...) to say where it is summed");
-    static_assert(M != Mistake::undetermined_extent, "eintrain: nothing determines the extent of an index");
-    static_assert(M != Mistake::unequal_extents, "eintrain: an index has unequal static extents");
-    static_assert(
-        M != Mistake::complex_into_real,
-        "eintrain: a complex value cannot be assigned to a real target; take real(...) or abs(...)");
-    return false;
-}
-
 struct Checked {
     Draft draft;
     Verdict verdict;
@@ -42,7 +24,8 @@ constexpr Checked describe_and_check() {
     result.draft.summary.assignment = A;
     Target::describe(result.draft, A == Assignment::assign && Target::resizable);
     describe_scope<X>(result.draft);
-    result.verdict = result.draft.invalid ? Verdict{} : check(result.draft);
+    result.verdict =
+        result.draft.mistake != Mistake::none ? Verdict{result.draft.mistake} : check(result.draft);
     return result;
 }
 
@@ -75,7 +58,7 @@ constexpr std::array<IndexName, Count> names_in(const Draft& draft) {
 template <Assignment A, class Target, class X>
 struct Described {
     static constexpr Checked checked = describe_and_check<A, Target, X>();
-    static constexpr bool valid = !checked.draft.invalid && checked.verdict.mistake == Mistake::none;
+    static constexpr Mistake mistake = Target::writable ? checked.verdict.mistake : Mistake::const_target;
     static constexpr auto formula =
         store<checked.draft.node_count, checked.draft.mode_count, checked.draft.slot_count>(checked.draft);
     static constexpr auto names = names_in<checked.draft.summary.indices>(checked.draft);

@@ -4,6 +4,7 @@
 
 #include <eintrain/dsl/bind.hpp>
 #include <eintrain/dsl/direct_rules.hpp>
+#include <eintrain/dsl/elementary.hpp>
 
 #include <tuple>
 #include <utility>
@@ -26,10 +27,14 @@ public:
         DirectNest nest(call, nodes);
         if constexpr (runs_in_vectors) {
             if (nest.line_up(nodes)) {
-                return nest.run_in_vectors();
+                return nest.template run_rows<true>();
             }
         }
-        nest.loop<F.nodes[Formula::target].free>([&nest] { nest.store(); });
+        if constexpr (runs_in_blocks) {
+            nest.template run_rows<false>();
+        } else {
+            nest.loop<F.nodes[Formula::target].free>([&nest] { nest.store(); });
+        }
     }
 
 private:
@@ -39,11 +44,29 @@ private:
     static constexpr bool in_place_is_safe = sums_nothing(formula);
     static constexpr int indices = F.summary.indices;
     static constexpr Precision precision = F.summary.precision;
-    static constexpr bool runs_in_vectors = sums_nothing(formula) && is_arithmetic(formula) && indices > 0;
+    static constexpr int inner = indices - 1;
+    // A user's function may have effects, so its calls stay in order.
+    static constexpr bool runs_in_vectors = sums_nothing(formula) && (IsElementary<Functions> && ...) &&
+                                            indices > 0 && (elementwise || !(IsCostly<Functions> || ...));
+    static constexpr bool runs_in_blocks = elementwise && (IsCostly<Functions> || ...) && indices > 0;
+    /// The values of the functions on so many entries stay in the first cache.
+    static constexpr Size block = 256;
     static constexpr Size lanes = precision == Precision::single ? 8 : 4;
 
     template <int Id>
     using Value = ScalarType<precision, F.nodes[Id].scalar.complex>;
+
+    template <int Id>
+    using Function = std::tuple_element_t<F.nodes[Id].argument, std::tuple<Functions...>>;
+
+    /// Whether a node is a function whose values the library computes, a block at a time.
+    template <int Id>
+    static constexpr bool is_in_block() {
+        if constexpr (runs_in_blocks && F.nodes[Id].kind == NodeKind::function) {
+            return IsCostly<Function<Id>> && !F.nodes[Id + 1].scalar.complex;
+        }
+        return false;
+    }
 
     template <int Id>
     using Entry = ScalarType<F.nodes[Id].kind == NodeKind::tensor ? F.nodes[Id].scalar.precision : precision,
@@ -118,7 +141,6 @@ private:
     /// Makes the innermost loop as long as it can be. Returns whether it is then long and contiguous.
     template <int... Ids>
     [[gnu::always_inline]] bool line_up(std::integer_sequence<int, Ids...> /*ids*/) {
-        constexpr int inner = indices - 1;
         const auto steps_by = [this](const Node& node, int index, Size stride) {
             return !node.is_leaf() ||
                    strides_[node.argument][index] == (contains(node.free, inner) ? stride : 0);
@@ -143,26 +165,69 @@ private:
         return extents_[inner] >= lanes;
     }
 
-    /// At -O2, GCC vectorises only a loop that needs neither a check for overlap nor a remainder.
-    [[gnu::always_inline]] void run_in_vectors() {
-        constexpr int inner = indices - 1;
-        const Size whole = extents_[inner] & -lanes;
+    template <bool Contiguous>
+    [[gnu::always_inline]] void run_rows() {
+        if constexpr (Contiguous) {
 #pragma GCC unroll 16
-        for (auto& strides : strides_) {
-            strides[inner] = 1; // as they are, or unused; now the compiler knows
+            for (auto& strides : strides_) {
+                strides[inner] = 1; // as they are, or unused; now the compiler knows
+            }
         }
+        alignas(64) RealType<precision> blocks[runs_in_blocks ? sizeof...(Functions) : 1][block];
+        blocks_ = blocks;
         loop<F.nodes[Formula::target].free & ~only(inner)>([&]() __attribute__((always_inline)) {
+            if constexpr (Contiguous && is_one_function(formula) && is_in_block<Formula::root + 2>()) {
+                position_[inner] = 0;
+                return apply_to(function<Formula::root + 2>(), &entry<std::size(F.nodes) - 1>(),
+                                &entry<Formula::target>(), extents_[inner]);
+            }
+            const Size step = runs_in_blocks ? block : extents_[inner];
+            for (first_ = 0; first_ < extents_[inner]; first_ += step) {
+                const Size count = std::min(step, extents_[inner] - first_);
+                fill_blocks<Contiguous, std::size(F.nodes) - 1>(count);
+                along_row<Contiguous>(
+                    count, [this]() __attribute__((always_inline)) { store(); });
+            }
+        });
+    }
+
+    /// Computes the functions up to node `Id`, the inner ones first.
+    template <bool Contiguous, int Id>
+    [[gnu::always_inline]] void fill_blocks(Size count) {
+        if constexpr (is_in_block<Id>()) {
+            auto* values = blocks_[F.nodes[Id].argument];
+            along_row<Contiguous>(
+                count, [&]() __attribute__((always_inline)) {
+                    values[position_[inner] - first_] = value<Id + 1>();
+                });
+            apply_to(function<Id>(), values, values, count);
+        }
+        if constexpr (runs_in_blocks && Id > Formula::root) {
+            fill_blocks<Contiguous, Id - 1>(count);
+        }
+    }
+
+    /// At -O2, GCC vectorises only a loop that needs neither a check for overlap nor a remainder.
+    template <bool Contiguous>
+    [[gnu::always_inline]] void along_row(Size count, const auto& body) {
+        const Size whole = Contiguous ? count & -lanes : 0;
+        if constexpr (Contiguous) {
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
             for (Size position = 0; position < whole; ++position) {
-                position_[inner] = position;
-                store();
+                position_[inner] = first_ + position;
+                body();
             }
-            for (position_[inner] = whole; position_[inner] < extents_[inner]; ++position_[inner]) {
-                store();
-            }
-        });
+        }
+        for (position_[inner] = first_ + whole; position_[inner] < first_ + count; ++position_[inner]) {
+            body();
+        }
+    }
+
+    template <int Id>
+    [[gnu::always_inline]] const auto& function() const {
+        return *static_cast<const Function<Id>*>(functions_[F.nodes[Id].argument].object);
     }
 
     template <IndexSet Indices>
@@ -260,10 +325,10 @@ private:
         Value<Id> result{};
         if constexpr (node.is_leaf()) {
             result = read<Id>();
+        } else if constexpr (is_in_block<Id>()) {
+            result = blocks_[node.argument][position_[inner] - first_];
         } else if constexpr (node.kind == NodeKind::function || node.kind == NodeKind::divisor) {
-            using Function = std::tuple_element_t<node.argument, std::tuple<Functions...>>;
-            const auto& function = *static_cast<const Function*>(functions_[node.argument].object);
-            result = static_cast<Value<Id>>(function(value<Id + 1>()));
+            result = static_cast<Value<Id>>(function<Id>()(value<Id + 1>()));
         } else if constexpr (node.summed == 0) {
             result = fold<Id, F.nodes[Id + 1].end>(value<Id + 1>());
         } else {
@@ -281,6 +346,8 @@ private:
     Size strides_[F.summary.operands][indices + 1]{};
     Size extents_[indices + 1]{};
     Size position_[indices + 1]{};
+    RealType<precision> (*blocks_)[block] = nullptr; ///< by function
+    Size first_ = 0;                                 ///< of the present block
 };
 
 } // namespace eintrain::detail

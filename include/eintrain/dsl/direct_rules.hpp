@@ -42,17 +42,21 @@ constexpr bool is_fused_elementwise(const Formula& formula) {
     return nested && sums_nothing(formula);
 }
 
-constexpr bool is_arithmetic(const Formula& formula) {
-    bool plain = true;
+/// Whether the formula is `target = f(operand)`, in one type.
+constexpr bool is_one_function(const Formula& formula) {
+    const Node& target = formula.nodes[Formula::target];
+    bool plain = formula.nodes.size() == 7 && formula.summary.assignment == Assignment::assign &&
+                 !target.scalar.complex && formula.nodes[6].kind == NodeKind::tensor &&
+                 formula.nodes[6].scalar.precision == target.scalar.precision;
     for (const Node& node : formula.nodes) {
-        plain = plain && node.kind != NodeKind::function;
+        plain = plain && !node.negated;
     }
     return plain;
 }
 
 /// The kernels pass over the target once for each term, and once more to change the precision.
 constexpr bool needs_several_passes(const Formula& formula) {
-    bool several = formula.nodes[Formula::root + 1].end < formula.nodes[Formula::root].end;
+    bool several = !formula.has_one_term();
     for (const Node& node : formula.nodes) {
         several =
             several || (node.kind == NodeKind::tensor && node.scalar.precision != formula.summary.precision);

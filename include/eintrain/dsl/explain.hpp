@@ -27,6 +27,7 @@ struct Explanation {
     std::vector<Step> steps;
     double flops = 0;
     std::size_t temporary_bytes = 0; ///< with one thread, the kernels' packing buffers aside
+    std::size_t slices = 1;          ///< in which the steps run, to keep within the memory limit
     std::string graphviz;            ///< the network in the dot language (paper B §2.2)
 
     /// Order, kernels, flops and temporary memory, a step a line.

@@ -6,6 +6,7 @@
 
 #include <eintrain/dsl/bind.hpp>
 #include <eintrain/dsl/describe.hpp>
+#include <eintrain/dsl/elementary.hpp>
 
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/unpack.hpp>
@@ -196,11 +197,19 @@ struct SumOver<TypeList<Summed...>> {
     }
 };
 
-/// The function of a divisor.
-struct Reciprocal {
-    template <class T>
-    T operator()(T value) const {
-        return T{1} / value;
+/// `unrolled` changes no value. It asks for a nest for each small extent of its indices.
+template <int Most, class List>
+struct Unroll;
+
+template <int Most, class... Unrolled>
+struct Unroll<Most, TypeList<Unrolled...>> {
+    using Tags = TypeList<Unrolled...>;
+
+    template <class X>
+    static constexpr void describe(Draft& draft) {
+        X::describe(draft);
+        ((draft.summary.unrolled |= only(draft.index_of(name_of<Unrolled>))), ...);
+        draft.summary.unrolled_extents = Most;
     }
 };
 
@@ -231,24 +240,31 @@ struct Applied : NodeBase<Applied<Function, X>, result_kind<Function, X>> {
 private:
     template <Precision P>
     static void apply(const void* object, const void* in, void* out, Size count) {
-        using Result = ScalarType<P, Applied::scalar.complex>;
-        const auto* values = static_cast<const ScalarType<P, X::scalar.complex>*>(in);
-        for (Size k = 0; k < count; ++k) {
-            static_cast<Result*>(out)[k] =
-                static_cast<Result>((*static_cast<const Function*>(object))(values[k]));
-        }
+        apply_to(*static_cast<const Function*>(object),
+                 static_cast<const ScalarType<P, X::scalar.complex>*>(in),
+                 static_cast<ScalarType<P, Applied::scalar.complex>*>(out), count);
     }
 };
 
-/// Takes the place of a node whose mistake has been reported, so that no second error follows.
-struct Invalid : NodeBase<Invalid, ScalarKind{}> {
-    static constexpr void describe(Draft& draft) { draft.invalid = true; }
+/// Takes the place of an operand with a mistake. The assignment reports it, so that `decltype` does not.
+template <Mistake M>
+struct Invalid : NodeBase<Invalid<M>, ScalarKind{}> {
+    static constexpr bool writable = true;
+    static constexpr bool resizable = false;
+
+    static constexpr void describe(Draft& draft, bool /*resizing*/ = false) {
+        draft.mistake = draft.mistake == Mistake::none ? M : draft.mistake;
+    }
     void collect(auto& /*arguments*/) const {}
     static TagParts<> parts() { return {}; }
 
-    void operator=(const auto& /*value*/) {} // NOLINT(misc-unconventional-assign-operator)
-    void operator+=(const auto& /*value*/) {}
-    void operator-=(const auto& /*value*/) {}
+    // NOLINTNEXTLINE(misc-unconventional-assign-operator)
+    void operator=(const auto& /*value*/) const { reject<M>(TypeList<void>{}); }
+    void operator+=(const auto& /*value*/) const { reject<M>(TypeList<void>{}); }
+    void operator-=(const auto& /*value*/) const { reject<M>(TypeList<void>{}); }
+
+private:
+    const bool unassignable_ = true; // so that even an operand of this very type is reported
 };
 
 } // namespace detail

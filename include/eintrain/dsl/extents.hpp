@@ -106,6 +106,13 @@ constexpr bool needs_inference(const Formula& formula) {
     return needed;
 }
 
+/// The layouts as far as the types fix them.
+constexpr void fixed_layouts(const Formula& formula, Layout* layouts) {
+    for (const Mode& mode : formula.modes) {
+        *layouts++ = mode.fixed;
+    }
+}
+
 /// Fills `extents`, with `dynamic` where nothing determines one. Returns a mode that disagrees, or -1.
 constexpr int find_extents(const Formula& formula, const Layout* layouts, Size* extents) {
     for (int index = 0; index < formula.summary.indices; ++index) {

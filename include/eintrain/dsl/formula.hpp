@@ -36,6 +36,19 @@ struct Members {
     constexpr bool operator!=(Members other) const { return rest != other.rest; }
 };
 
+/// The indices that are in at least one, two and three of the sets added.
+struct Occurrences {
+    IndexSet once = 0;
+    IndexSet twice = 0;
+    IndexSet thrice = 0;
+
+    constexpr void add(IndexSet indices) {
+        thrice |= twice & indices;
+        twice |= once & indices;
+        once |= indices;
+    }
+};
+
 enum class Assignment : unsigned char { assign, add, subtract };
 
 /// The children of a sum are products. Those of a product are its factors, of any other kind.
@@ -57,6 +70,18 @@ struct Node {
     IndexSet summed = 0; ///< the indices that a product sums
 
     constexpr bool is_leaf() const { return kind <= NodeKind::delta; }
+};
+
+/// `for (int child : Children{nodes, parent})`
+struct Children {
+    std::span<const Node> nodes;
+    int at;
+
+    constexpr Children begin() const { return {nodes, at + 1}; }
+    constexpr int end() const { return nodes[at].end; }
+    constexpr int operator*() const { return at; }
+    constexpr void operator++() { at = nodes[at].end; }
+    constexpr bool operator!=(int last) const { return at != last; }
 };
 
 /// Where a mode lies in memory, in entries.
@@ -81,6 +106,8 @@ struct Summary {
     int operands = 0;
     int functions = 0;
     int sparse_operands = 0;
+    IndexSet unrolled = 0; ///< indices with a nest for each extent up to `unrolled_extents`
+    int unrolled_extents = 0;
     std::uint64_t fingerprint = 0; ///< equal for formulas that differ only in their indices' names
 };
 
@@ -95,7 +122,32 @@ struct Formula {
     Summary summary;
 
     constexpr IndexSet kept() const { return nodes[target].free; }
+    constexpr Children children(int node) const { return {nodes, node}; }
+    constexpr bool has_one_term() const { return nodes[root + 1].end == nodes[root].end; }
 };
+
+/// A delta renames one of its indices, and never a kept one to a summed one. Calls `rename(from, to)` for
+/// each delta of a product.
+constexpr void for_each_renaming(const Formula& formula, int product, IndexSet kept, const auto& rename) {
+    int renamed[max_indices]{};
+    for (int index = 0; index < formula.summary.indices; ++index) {
+        renamed[index] = index;
+    }
+    for (const int child : formula.children(product)) {
+        if (const Node& node = formula.nodes[child]; node.kind == NodeKind::delta) {
+            const int slot = formula.modes[node.first_mode].first_slot;
+            const int first = renamed[formula.slots[slot]];
+            const int second = renamed[formula.slots[slot + 1]];
+            const int to = contains(kept, second) && !contains(kept, first) ? second : first;
+            if (const int from = first + second - to; from != to) {
+                rename(from, to);
+                for (int& index : renamed) {
+                    index = index == from ? to : index;
+                }
+            }
+        }
+    }
+}
 
 /// The storage of a formula that is known at compile time. It can be a template argument.
 template <std::size_t Nodes, std::size_t Modes, std::size_t Slots>

@@ -63,13 +63,10 @@ auto subscripted(Held&& operand, Subscripts... subscripts) {
     constexpr bool lengths_known =
         unsized <= (order == dynamic ? 0 : 1) && !(has_unsized_factor<Subscripts> || ...);
     constexpr bool count_fits = order == dynamic || named == order || (unsized > 0 && named < order);
-    static_assert(no_integers, "eintrain: a bare integer is not an index; write at(k) to fix a position");
-    static_assert(!no_integers || all_indices,
-                  "eintrain: a subscript must be an index, a product of indices, at(), range() or many()");
-    static_assert(lengths_known, "eintrain: the length of many(i) is open here; write many<N>(i)");
-    static_assert(count_fits, "eintrain: the number of indices differs from the tensor's order");
-    if constexpr (!all_indices || !lengths_known || !count_fits) {
-        return Invalid{};
+    if constexpr (!all_indices) {
+        return Invalid < no_integers ? Mistake::not_a_subscript : Mistake::bare_integer > {};
+    } else if constexpr (!lengths_known || !count_fits) {
+        return Invalid < lengths_known ? Mistake::wrong_index_count : Mistake::open_multi_index > {};
     } else if constexpr ((is_multi_index<Subscripts> || ...)) {
         return hana::unpack(joined(spread<order - named>(subscripts)...), [&](auto... single) {
             return subscripted<Held>(std::forward<Held>(operand), single...);

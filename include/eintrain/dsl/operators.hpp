@@ -16,14 +16,12 @@ concept Unindexed = !Expression<T> && requires(const std::remove_cvref_t<T>& ten
 template <class T>
 concept Term = Expression<T> || PlainNumber<T> || Unindexed<T>;
 
-/// Mistakes are let in, to be reported by `as_node`.
+/// Mistakes are let in, to be reported by the assignment.
 template <class L, class R>
 concept Combinable = (Expression<L> || Expression<R>)&&Term<L> && Term<R>;
 
 template <class T>
 auto as_node(T&& value) {
-    static_assert(!Unindexed<T>, "eintrain: a tensor in a formula needs its indices: write A(i, j), "
-                                 "or eintrain::view(x)(i, j) for an xtensor");
     if constexpr (Expression<T>) {
         return std::remove_cvref_t<T>(std::forward<T>(value));
     } else if constexpr (Complex<std::remove_cvref_t<T>>) {
@@ -31,7 +29,7 @@ auto as_node(T&& value) {
     } else if constexpr (PlainNumber<T>) {
         return Number<false>{{}, static_cast<double>(value)};
     } else {
-        return Invalid{};
+        return Invalid<Mistake::missing_indices>{};
     }
 }
 
@@ -119,6 +117,14 @@ using TagsFor = decltype(with_lengths(TagsOf<Group>{}, TagsIn<X>{}));
 template <IndexGroup Group, Expression X>
 auto sum(Group /*indices*/, X expression) {
     return detail::marked<detail::SumOver<detail::TagsFor<Group, X>>>(std::move(expression));
+}
+
+/// The same expression, with a compiled nest for each extent from 1 to `Most` of these indices, such as the
+/// ranks of a core. Other extents take the kernels.
+template <int Most, IndexGroup Group, Expression X>
+    requires(Most >= 1)
+auto unrolled(Group /*indices*/, X expression) {
+    return detail::marked<detail::Unroll<Most, detail::TagsFor<Group, X>>>(std::move(expression));
 }
 
 /// The Kronecker delta. It is never stored: it renames an index.

@@ -1,4 +1,4 @@
-// Stage 4, order: the contraction tree of one product. There is one planner, for compile time and run time.
+// Stage 4, order: the contraction tree of one product. It serves compile time and run time.
 #pragma once
 
 #include <eintrain/dsl/formula.hpp>
@@ -9,12 +9,45 @@ namespace eintrain::detail {
 
 inline constexpr int max_exact_operands = 8;
 
+constexpr Size unordered_pairs(Size extent) {
+    return extent * (extent + 1) / 2;
+}
+
 /// The factors of a product, by their indices.
 struct Network {
     int count = 0;
     IndexSet operands[max_operands]{};
     IndexSet kept = 0;
     Size extents[max_indices]{};
+
+    /// The indices of an operand that another operand or the result has too.
+    constexpr IndexSet needed_of(int operand) const {
+        IndexSet others = kept;
+        for (int other = 0; other < count; ++other) {
+            others |= other == operand ? 0 : operands[other];
+        }
+        return operands[operand] & others;
+    }
+
+    /// The indices that three tensors share, such as the samples. They can go into the vector lanes.
+    constexpr IndexSet lane_candidates() const {
+        Occurrences in{kept};
+        for (int operand = 0; operand < count; ++operand) {
+            in.add(operands[operand]);
+        }
+        return in.thrice;
+    }
+
+    /// An operand's one index beside the lanes, if it has that to itself and the result keeps it; else -1.
+    /// Two such operands that are the same tensor make the result symmetric.
+    constexpr int own_row(int operand, int lane) const {
+        const IndexSet row = operands[operand] ^ only(lane);
+        bool own = contains(operands[operand], lane) && std::has_single_bit(row) && (row & kept) != 0;
+        for (int other = 0; other < count; ++other) {
+            own = own && (other == operand || (operands[other] & row) == 0);
+        }
+        return own ? first_of(row) : -1;
+    }
 
     constexpr double volume(IndexSet indices) const {
         double product = 1;
@@ -97,8 +130,8 @@ private:
 };
 
 /// Repeatedly contracts the pair of least `size(result) - greed * (size(left) + size(right))`.
-/// Pairs that share an index go first.
-constexpr Order greedy_order(const Network& network, double greed) {
+/// Pairs that share an index go first. The choice is made as if the indices `ignored` were absent.
+constexpr Order greedy_order(const Network& network, double greed, IndexSet ignored = 0) {
     Order order;
     IndexSet open[max_operands]{};
     int ids[max_operands]{};
@@ -107,13 +140,9 @@ constexpr Order greedy_order(const Network& network, double greed) {
         ids[k] = k;
     }
     for (int count = network.count; count > 1; --count) {
-        IndexSet once = network.kept;
-        IndexSet twice = 0;
-        IndexSet thrice = 0;
+        Occurrences in{network.kept};
         for (int k = 0; k < count; ++k) {
-            thrice |= twice & open[k];
-            twice |= once & open[k];
-            once |= open[k];
+            in.add(open[k]);
         }
         Pair best;
         double best_score = 0;
@@ -121,16 +150,18 @@ constexpr Order greedy_order(const Network& network, double greed) {
         for (int left = 0; left < count; ++left) {
             for (int right = left + 1; right < count; ++right) {
                 const IndexSet shared = open[left] & open[right];
-                if (shared == 0 && best_shares) {
+                const bool shares = (shared & ~ignored) != 0;
+                if (!shares && best_shares) {
                     continue;
                 }
-                const IndexSet result = ((open[left] ^ open[right]) & twice) | (shared & thrice);
-                const double score = network.volume(result) -
-                                     greed * (network.volume(open[left]) + network.volume(open[right]));
-                if (best.right == 0 || (shared != 0 && !best_shares) || score < best_score) {
+                const IndexSet result = ((open[left] ^ open[right]) & in.twice) | (shared & in.thrice);
+                const double score =
+                    network.volume(result & ~ignored) -
+                    greed * (network.volume(open[left] & ~ignored) + network.volume(open[right] & ~ignored));
+                if (best.right == 0 || (shares && !best_shares) || score < best_score) {
                     best = {left, right, result};
                     best_score = score;
-                    best_shares = shared != 0;
+                    best_shares = shares;
                 }
             }
         }
@@ -144,14 +175,16 @@ constexpr Order greedy_order(const Network& network, double greed) {
     return order;
 }
 
-/// Exact up to eight operands; above, the best of a few greedy orders.
+/// Exact up to eight operands; above, the best of a few greedy orders. An index that many operands share
+/// makes nearly every pair look connected, so some of them ignore it.
 constexpr Order best_order(const Network& network) {
     if (network.count <= max_exact_operands) {
         return network.count < 2 ? Order{} : ExactOrder(network).order;
     }
-    Order best = greedy_order(network, 1);
-    for (const double greed : {0.0, 0.25, 4.0}) {
-        const Order other = greedy_order(network, greed);
+    const IndexSet shared = network.lane_candidates();
+    Order best = greedy_order(network, 1, shared);
+    for (const Order& other :
+         {greedy_order(network, 0, shared), greedy_order(network, shared == 0 ? 4 : 1)}) {
         best = other.cost < best.cost ? other : best;
     }
     return best;

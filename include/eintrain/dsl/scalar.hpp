@@ -53,5 +53,14 @@ using RealType = std::conditional_t<P == Precision::single, float, double>;
 template <Precision P, bool IsComplex>
 using ScalarType = std::conditional_t<IsComplex, std::complex<RealType<P>>, RealType<P>>;
 
+/// Calls `body(T{})` with the type that the kind stands for.
+void with_type(ScalarKind kind, const auto& body) {
+    if (kind.precision == Precision::single) {
+        kind.complex ? body(std::complex<float>{}) : body(float{});
+    } else {
+        kind.complex ? body(std::complex<double>{}) : body(double{});
+    }
+}
+
 } // namespace detail
 } // namespace eintrain

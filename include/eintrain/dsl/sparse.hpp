@@ -96,7 +96,8 @@ public:
 
     /// False until a default-constructed tensor has been assigned to.
     bool has_shape() const { return pattern_ != nullptr; }
-    const Pattern& pattern() const {
+    Pattern pattern() const&& { return pattern(); }
+    const Pattern& pattern() const& {
         static const Pattern empty(std::vector<std::size_t>(N, 0), {}, {});
         return has_shape() ? *pattern_ : empty;
     }
@@ -110,10 +111,11 @@ public:
     }
 
     /// The stored entries, piece after piece, and how many they are.
-    auto values() {
+    auto values() & {
         return std::span<std::conditional_t<S == Storage::selection, const T, T>>(values_.values());
     }
-    std::span<const T> values() const { return values_.values(); }
+    std::span<const T> values() const& { return values_.values(); }
+    auto values() const&& { return std::move(values_).values(); }
     std::size_t size() const { return values_.size(); }
 
     T* data() { return values_.data(); }
@@ -166,7 +168,7 @@ private:
     Tensor<T, 1> values_;
 };
 
-/// Dense blocks. Once it has a shape it keeps its blocks, and an assignment computes only those.
+/// Dense blocks. Once it has a shape it keeps that and its blocks, and gains those that an assignment needs.
 template <Scalar T, std::size_t N>
 using BlockTensor = SparseTensor<T, N, Storage::blocks>;
 
@@ -179,7 +181,7 @@ template <std::size_t N, Scalar T = double>
 using Selection = SparseTensor<T, N, Storage::selection>;
 
 /// A pattern over entries that live elsewhere, piece after piece. T may be const. It acts as a `BlockTensor`
-/// does, so a storage kind of your own is a function that returns one.
+/// that cannot grow, so a storage kind of your own is a function that returns one.
 template <class T, std::size_t N>
     requires Scalar<std::remove_const_t<T>> && (N >= 1 && N <= detail::max_sparse_order)
 class SparseView : public detail::HandleOperand<SparseView<T, N>> {
@@ -199,7 +201,8 @@ public:
     T* data() const { return values_.data(); }
     std::span<T> values() const { return values_; }
     static constexpr std::size_t order() { return N; }
-    const Pattern& pattern() const { return *pattern_; }
+    const Pattern& pattern() const& { return *pattern_; }
+    Pattern pattern() const&& { return pattern(); }
     std::size_t extent(std::size_t mode) const { return pattern_->shape()[mode]; }
     detail::SparseOperand as_operand() const { return {&pattern_, data(), storage}; }
 
@@ -207,6 +210,41 @@ private:
     std::shared_ptr<const Pattern> pattern_;
     std::span<T> values_;
 };
+
+namespace detail {
+
+template <class X>
+struct Projected : HandleOperand<Projected<X>> {
+    using value_type = ScalarOf<X>;
+    static constexpr std::ptrdiff_t static_order = std::remove_cvref_t<X>::static_order;
+    static constexpr Storage storage = Storage::blocks;
+    static constexpr Layout static_layout(std::size_t /*mode*/) { return {}; }
+
+    auto* data() const { return tensor.data(); }
+    std::size_t extent(std::size_t mode) const { return tensor.extent(mode); }
+    SparseOperand as_operand() const {
+        if (tensor.as_operand().pattern == nullptr) {
+            fail("a sparse tensor that has no shape yet has no pattern to project on");
+        }
+        return tensor.as_operand().projected();
+    }
+
+    X tensor; ///< a reference, or a view
+};
+
+} // namespace detail
+
+/// `projected(C)(i, j) = A(i, k) * B(k, j)` computes only the entries that C stores, and drops the others.
+/// A dense tensor stores all.
+template <Operand X>
+    requires(std::remove_cvref_t<X>::storage != Storage::selection)
+decltype(auto) projected(X&& tensor) {
+    if constexpr (std::remove_cvref_t<X>::storage == Storage::dense) {
+        return std::forward<X>(tensor);
+    } else {
+        return detail::Projected<X>{{}, std::forward<X>(tensor)};
+    }
+}
 
 /// The tensor type of a storage kind.
 template <Scalar T, std::size_t N, Storage S>

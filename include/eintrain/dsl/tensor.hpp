@@ -14,6 +14,17 @@ namespace detail {
 /// Asks the system to back a large block with huge pages, which spare strided walks their TLB misses.
 void advise_huge_pages(void* block, std::size_t bytes);
 
+/// The entries of a temporary, which it keeps alive.
+template <class T>
+class KeptSpan : public std::span<T> {
+public:
+    template <class X>
+    KeptSpan(std::shared_ptr<X> tensor) : std::span<T>(tensor->values()), owner_(std::move(tensor)) {}
+
+private:
+    std::shared_ptr<const void> owner_;
+};
+
 /// Where one entry is: `v[3]`, or `A[{row, column}]`.
 template <std::size_t N>
 class Position {
@@ -53,13 +64,17 @@ struct Extents {
     /// The extent of a mode, and its row-major stride if the type fixes that too.
     static constexpr detail::Layout layout(std::size_t mode) {
         const std::ptrdiff_t sizes[] = {Sizes..., dynamic};
-        std::ptrdiff_t stride = all_static ? 1 : 0;
+        std::ptrdiff_t stride = count > 0 ? 1 : 0;
         for (std::size_t later = mode + 1; later < count; ++later) {
-            stride *= sizes[later];
+            stride *= sizes[later] == dynamic ? 0 : sizes[later];
         }
         return {sizes[std::min(mode, count)], stride};
     }
 };
+
+/// A row-major tensor whose order is known only at run time. Its allocator is that of a `Tensor`.
+template <Scalar T>
+using AnyOrder = xt::xarray<T, xt::layout_type::row_major, std::allocator<T>>;
 
 /// A dense row-major tensor of order N. It takes its shape on assignment.
 template <Scalar T, std::size_t N, class Static = Extents<>>
@@ -69,8 +84,10 @@ class Tensor : public detail::OwningOperand<Tensor<T, N, Static>> {
 public:
     using value_type = T;
     using Shape = std::array<std::size_t, N>;
+    /// The allocator is named, since XTENSOR_USE_XSIMD changes the default in one file and not in the
+    /// library.
     using Array = std::conditional_t<Static::all_static, typename Static::template FixedArray<T>,
-                                     xt::xtensor<T, N, xt::layout_type::row_major>>;
+                                     xt::xtensor<T, N, xt::layout_type::row_major, std::allocator<T>>>;
 
     static constexpr std::ptrdiff_t static_order = N;
     static constexpr Storage storage = Storage::dense;
@@ -102,8 +119,10 @@ public:
     Tensor(X&& array) : array_(checked(std::forward<X>(array))) {} // NOLINT(*-forwarding-reference-overload)
 
     /// The xtensor that holds the entries.
-    Array& array() { return array_; }
-    const Array& array() const { return array_; }
+    Array& array() & { return array_; }
+    const Array& array() const& { return array_; }
+    Array array() && { return std::move(array_); }
+    Array array() const&& { return array_; }
 
     T* data() { return array_.data(); }
     const T* data() const { return array_.data(); }
@@ -124,8 +143,10 @@ public:
     }
 
     /// All entries, in row-major order.
-    std::span<T> values() { return {data(), size()}; }
-    std::span<const T> values() const { return {data(), size()}; }
+    std::span<T> values() & { return {data(), size()}; }
+    std::span<const T> values() const& { return {data(), size()}; }
+    detail::KeptSpan<T> values() && { return std::make_shared<Tensor>(std::move(*this)); }
+    detail::KeptSpan<T> values() const&& { return std::make_shared<Tensor>(*this); }
 
     /// False after a move, which leaves an xtensor its shape.
     bool has_storage() const { return size() > 0 || xt::compute_size(array_.shape()) == 0; }

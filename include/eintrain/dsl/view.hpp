@@ -29,7 +29,8 @@ public:
 
     T* data() const { return data_; }
     static constexpr std::size_t order() { return N; }
-    const Shape& shape() const { return shape_; }
+    const Shape& shape() const& { return shape_; }
+    Shape shape() const&& { return shape(); }
     std::size_t extent(std::size_t mode) const { return shape_[mode]; }
     std::ptrdiff_t stride(std::size_t mode) const { return strides_[mode]; }
 
@@ -94,10 +95,6 @@ struct Viewed {
     };
 };
 
-struct InvalidView {
-    Invalid operator()(auto... /*subscripts*/) const { return {}; }
-};
-
 struct MakeView {
     template <class Source>
         requires requires(Source& array) { array.dimension(); }
@@ -109,7 +106,7 @@ struct MakeView {
         static_assert(Scalar<typename X::value_type>,
                       "eintrain: entries must be float, double, or a std::complex of those");
         if constexpr (!strided || !Scalar<typename X::value_type>) {
-            return InvalidView{};
+            return [](auto... /*subscripts*/) { return Invalid<Mistake::no_strides>{}; };
         } else if constexpr (std::is_lvalue_reference_v<Source>) {
             return typename Viewed<X, X*>::Handle{{}, std::addressof(array)};
         } else {

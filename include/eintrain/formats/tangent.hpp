@@ -68,7 +68,8 @@ public:
         Variations variations = zeros();
         Tensor<double, 2> before({1, 1}, 1.0);
         for (std::size_t site = 0; site < order(); ++site) {
-            variations[site](l, e, r) += before(l, a) * direction.core(site)(a, e, b) * after[site](b, r);
+            projected(variations[site])(l, e, r) +=
+                before(l, a) * direction.core(site)(a, e, b) * after[site](b, r);
             before(r, b) = before(l, a) * lefts_.core(site)(l, e, r) * direction.core(site)(a, e, b);
         }
         return gauged(std::move(variations));
@@ -80,8 +81,9 @@ public:
         using namespace indices;
         Variations variations = zeros();
         for (std::size_t site = 0; site < order(); ++site) {
-            variations[site](l, e, r) += samples.lefts.at(site)(l, n) * samples.features.at(site)(e, n) *
-                                         samples.rights.at(site + 1)(r, n) * slopes(n);
+            projected(variations[site])(l, e, r) += samples.lefts.at(site)(l, n) *
+                                                    samples.features.at(site)(e, n) *
+                                                    samples.rights.at(site + 1)(r, n) * slopes(n);
         }
         return gauged(std::move(variations));
     }
@@ -114,7 +116,8 @@ private:
         using namespace indices;
         for (std::size_t site = 0; site + 1 < order(); ++site) {
             const Core& basis = lefts_.core(site);
-            variations[site](l, e, r) -= basis(l, e, k) * basis(a, f, k) * variations[site](a, f, r);
+            projected(variations[site])(l, e, r) -=
+                basis(l, e, k) * basis(a, f, k) * variations[site](a, f, r);
         }
         return variations;
     }

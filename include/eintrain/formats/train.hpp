@@ -301,9 +301,9 @@ auto Train<F>::contents(Window window) const -> Unknowns {
     using namespace indices;
     Unknowns tensor = blank(window);
     if (window.count == 1) {
-        tensor(l, e, r) += cores_[window.first](l, e, r);
+        projected(tensor)(l, e, r) += cores_[window.first](l, e, r);
     } else {
-        tensor(l, e * f, r) += cores_[window.first](l, e, m) * cores_[window.first + 1](m, f, r);
+        projected(tensor)(l, e * f, r) += cores_[window.first](l, e, m) * cores_[window.first + 1](m, f, r);
     }
     return tensor;
 }

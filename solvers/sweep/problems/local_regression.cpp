@@ -25,7 +25,7 @@ Vector LocalRegression<Unknowns>::adjoint(const VectorView& per_sample) const {
     } else {
         Tensor<double, 2> weighted; // once, and not for each block
         weighted(e, n) = phi(e, n) * weights(n) * per_sample(n);
-        sums(l, e, r) = left(l, n) * weighted(e, n) * right(r, n);
+        projected(sums)(l, e, r) = left(l, n) * weighted(e, n) * right(r, n);
     }
     return this->flattened(sums);
 }
@@ -41,7 +41,7 @@ template <class Unknowns>
 Tensor<double, 2> LocalRegression<Unknowns>::design() const {
     const auto& [left, phi, right, values, weights, owned] = samples_;
     auto rows = with_mode(this->contents(), samples());
-    rows(l, e, r, n) = left(l, n) * phi(e, n) * right(r, n) * sqrt(weights(n));
+    projected(rows)(l, e, r, n) = left(l, n) * phi(e, n) * right(r, n) * sqrt(weights(n));
     return as_matrix(std::move(rows));
 }
 

@@ -34,7 +34,7 @@ Unknowns OperatorEnvironments::apply(Window window, const Unknowns& tensor) cons
                              right(b, v, r) * dense(l, e * g, r);
     }
     Unknowns image = tensor;
-    image(l, e, r) = dense(l, e, r);
+    projected(image)(l, e, r) = dense(l, e, r);
     return image;
 }
 
@@ -59,7 +59,7 @@ Vector Projections::project(const LocalUnknowns<Unknowns>& local) const {
     dense(l, e, r) = bonds_[window.first](l, a) * fixed_.contents(window)(a, e, b) *
                      bonds_[window.first + window.count](r, b);
     Unknowns stored = local.contents();
-    stored(l, e, r) = dense(l, e, r);
+    projected(stored)(l, e, r) = dense(l, e, r);
     return local.flattened(stored);
 }
 

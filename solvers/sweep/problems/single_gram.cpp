@@ -82,7 +82,7 @@ Tensor<float, 2> balanced_gram(const BalancedSamples& samples, const MatrixView&
             rows = {window.pattern().with_mode(count), Tensor<float, 1>({window.size() * count})};
         }
         const auto part = range(n, first, first + count);
-        rows(l, e, r, n) = left.rows(l, part) * weighted(e, part) * right.rows(r, part);
+        projected(rows)(l, e, r, n) = left.rows(l, part) * weighted(e, part) * right.rows(r, part);
         const Strided<const float, 2> design(rows.data(), {window.size(), count});
         gram(s, t) += design(s, n) * design(t, n);
     }
@@ -103,8 +103,8 @@ Tensor<double, 2> single_precision_gram(const WindowSamples& samples, const Unkn
         const std::size_t first = slice * count / slices;
         const WindowSamples part = samples.slice(first, (slice + 1) * count / slices - first);
         const BalancedSamples balanced(part);
-        scales(l, e, r) = std::sqrt(balanced.mean_weight) * balanced.left.sizes(l) * balanced.phi.sizes(e) *
-                          balanced.right.sizes(r);
+        projected(scales)(l, e, r) = std::sqrt(balanced.mean_weight) * balanced.left.sizes(l) *
+                                     balanced.phi.sizes(e) * balanced.right.sizes(r);
         matrix(s, t) += balanced_gram(balanced, part.phi, window)(s, t) * flat(scales)(s) * flat(scales)(t);
     }
     return matrix;
