@@ -13,5 +13,6 @@
 #include <eintrain/dsl/random.hpp>
 #include <eintrain/dsl/settings.hpp>
 #include <eintrain/dsl/sparse.hpp>
+#include <eintrain/dsl/static_plan.hpp>
 #include <eintrain/dsl/tensor.hpp>
 #include <eintrain/dsl/view.hpp>
