@@ -1,6 +1,6 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp lapack/*.cpp rewrite/*.cpp run/*.cpp schedule/*.cpp sparse/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp gradient/*.cpp lapack/*.cpp rewrite/*.cpp run/*.cpp schedule/*.cpp sparse/*.cpp)
 target_sources(eintrain PRIVATE ${sources} kernels/dispatch.cpp)
-eintrain_vectorise(run/step.cpp run/functions.cpp)
+eintrain_vectorise(run/step.cpp run/functions.cpp gradient/slopes.cpp)
 
 # See run/threads.hpp.
 set_source_files_properties(run/threads.cpp TARGET_DIRECTORY eintrain PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread

@@ -7,6 +7,7 @@
 #include <eintrain/dsl/explain.hpp>
 #include <eintrain/dsl/factorise.hpp>
 #include <eintrain/dsl/functions.hpp>
+#include <eintrain/dsl/gradient.hpp>
 #include <eintrain/dsl/letters.hpp>
 #include <eintrain/dsl/plan.hpp>
 #include <eintrain/dsl/print.hpp>
