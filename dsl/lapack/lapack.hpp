@@ -54,17 +54,18 @@ RealOf<T> checked_maximum(std::string_view name, const Tensor<T, 2>& matrix) {
     return largest;
 }
 
-/// Runs a routine twice: to ask for the size of its workspace, and with that workspace.
+/// Runs a routine twice: to ask for the size of its workspace, and with that workspace. Returns whether it
+/// converged.
 template <class T>
-void with_workspace(std::string_view name, const auto& routine) {
+bool with_workspace(const auto& routine) {
     const SerialBlas serial;
     T wanted{};
     routine(&wanted, -1);
     // A float may round the size down.
-    std::vector<T> work(static_cast<std::size_t>(static_cast<double>(std::real(wanted)) * (1 + 1e-6)) + 1);
-    if (routine(work.data(), lapack_size(work.size())) != 0) {
-        fail("{} did not converge", name);
-    }
+    const double size = std::min<double>(static_cast<double>(std::real(wanted)) * (1 + 1e-6) + 1,
+                                         std::numeric_limits<int>::max());
+    std::vector<T> work(static_cast<std::size_t>(size));
+    return routine(work.data(), static_cast<int>(work.size())) == 0;
 }
 
 } // namespace eintrain::detail

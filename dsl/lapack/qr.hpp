@@ -82,7 +82,7 @@ public:
         if (scales_.empty()) {
             return;
         }
-        with_workspace<T>("qr", [&](T* work, int size) {
+        with_workspace<T>([&](T* work, int size) {
             return cxxlapack::geqrf<int>(height_, lapack_size(columns), factors_.data(), height_,
                                          scales_.data(), work, size);
         });
@@ -98,7 +98,7 @@ public:
     Tensor<T, 2> form_q() {
         using namespace indices;
         if (const int width = lapack_size(signs_.size()); width > 0) {
-            with_workspace<T>("qr", [&](T* work, int size) {
+            with_workspace<T>([&](T* work, int size) {
                 if constexpr (Complex<T>) {
                     return cxxlapack::ungqr<int>(height_, width, width, factors_.data(), height_,
                                                  scales_.data(), work, size);

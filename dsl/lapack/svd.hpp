@@ -7,21 +7,38 @@
 
 namespace eintrain::detail {
 
-/// The SVD of a column-major m × n matrix, which it destroys.
+/// The routines for complex entries take a second workspace.
 template <class T>
-void column_major_svd(int m, int n, T* a, RealOf<T>* values, T* u, T* vh) {
+bool with_real_work(const auto& routine, auto... real_work) {
+    if constexpr (Complex<T>) {
+        return routine(real_work...);
+    } else {
+        return routine();
+    }
+}
+
+/// The SVD of a column-major m × n matrix. Divide and conquer is the faster, but can fail where QR steps
+/// converge.
+template <class T>
+void column_major_svd(int m, int n, Tensor<T, 2> matrix, RealOf<T>* values, T* u, T* vh) {
     const int k = std::min(m, n);
+    Tensor<T, 2> spare = matrix;
     std::vector<int> integers(8 * static_cast<std::size_t>(k));
-    with_workspace<T>("svd", [&](T* work, int size) {
-        if constexpr (Complex<T>) {
-            std::vector<RealOf<T>> reals(
-                size < 0 ? 1 : static_cast<std::size_t>(k) * (5 * k + 2 * std::max(m, n) + 7));
-            return cxxlapack::gesdd<int>('S', m, n, a, m, values, u, m, vh, k, work, size, reals.data(),
-                                         integers.data());
-        } else {
-            return cxxlapack::gesdd<int>('S', m, n, a, m, values, u, m, vh, k, work, size, integers.data());
-        }
-    });
+    std::vector<RealOf<T>> reals(Complex<T> ? static_cast<std::size_t>(k) * (5 * k + 2 * std::max(m, n) + 7)
+                                            : 0);
+    const auto converges = [&](auto... real_work) {
+        return with_workspace<T>([&](T* work, int size) {
+                   return cxxlapack::gesdd<int>('S', m, n, matrix.data(), m, values, u, m, vh, k, work, size,
+                                                real_work..., integers.data());
+               }) ||
+               with_workspace<T>([&](T* work, int size) {
+                   return cxxlapack::gesvd<int>('S', 'S', m, n, spare.data(), m, values, u, m, vh, k, work,
+                                                size, real_work...);
+               });
+    };
+    if (!with_real_work<T>(converges, reals.data())) {
+        fail("svd did not converge");
+    }
 }
 
 template <class T>
@@ -33,11 +50,32 @@ T conjugate(T value) {
     }
 }
 
+// LAPACK counts its workspace in an int. That of an SVD has up to 4 k² real or 6 k² complex entries for a
+// shorter side k, and that of eigenvectors 2 n².
+
+template <class T>
+void Lapack<T>::check_svd(std::size_t rows, std::size_t columns) {
+    if (constexpr std::size_t longest = Complex<T> ? 18000 : 23000; std::min(rows, columns) > longest) {
+        fail("svd takes a matrix whose shorter side is at most {}, not {} × {}", longest, rows, columns);
+    }
+}
+
+template <class T>
+void Lapack<T>::check_eigh(std::size_t rows, std::size_t columns) {
+    if (rows != columns) {
+        fail("eigh needs a square matrix, not {} × {}", rows, columns);
+    }
+    if (constexpr std::size_t largest = 32000; rows > largest) {
+        fail("eigh takes a matrix of order at most {}, not {}", largest, rows);
+    }
+}
+
 template <class T>
 auto Lapack<T>::svd(Matrix matrix, const Truncation& truncation) -> Svd<Matrix, Values, Matrix> {
     using namespace indices;
-    checked_maximum("svd", matrix);
     const auto [rows, columns] = matrix.shape();
+    check_svd(rows, columns);
+    checked_maximum("svd", matrix);
     const std::size_t inner = std::min(rows, columns);
     // A long side goes first, by QR, so that only the kept vectors are formed at full length.
     if (inner > 1 && rows >= 2 * columns && norm(matrix.values()) > 0) {
@@ -53,7 +91,7 @@ auto Lapack<T>::svd(Matrix matrix, const Truncation& truncation) -> Svd<Matrix, 
     Svd<Matrix, Values, Matrix> result{Matrix({rows, inner}), Values({inner}), Matrix({inner, columns})};
     if (inner > 0) {
         // LAPACK sees the transpose, so its two factors are ours in the other order.
-        column_major_svd(lapack_size(columns), lapack_size(rows), matrix.data(), result.values.data(),
+        column_major_svd(lapack_size(columns), lapack_size(rows), std::move(matrix), result.values.data(),
                          result.right.data(), result.left.data());
     }
     const std::vector<double> values(result.values.values().begin(), result.values.values().end());
@@ -106,9 +144,7 @@ auto Lapack<T>::leading_basis(Matrix matrix, const Truncation& truncation) -> Ma
 template <class T>
 auto Lapack<T>::eigh(const Matrix& matrix) -> Eigh<Values, Matrix> {
     const auto [order, columns] = matrix.shape();
-    if (order != columns) {
-        fail("eigh needs a square matrix, not {} × {}", order, columns);
-    }
+    check_eigh(order, columns);
     const RealOf<T> allowed = std::sqrt(epsilon<T>) * checked_maximum("eigh", matrix);
     Matrix vectors = transposed(matrix);
     for (std::size_t k = 0; k < matrix.size(); ++k) {
@@ -120,17 +156,20 @@ auto Lapack<T>::eigh(const Matrix& matrix) -> Eigh<Values, Matrix> {
     Values values({order});
     const int n = lapack_size(order);
     std::vector<int> integers(3 + 5 * order);
-    with_workspace<T>("eigh", [&](T* work, int size) {
+    const bool converged = with_workspace<T>([&](T* work, int size) {
         if constexpr (Complex<T>) {
             std::vector<RealOf<T>> reals(1 + 5 * matrix.extent(0) + 2 * matrix.size());
             return cxxlapack::heevd<int>('V', 'L', n, vectors.data(), std::max(n, 1), values.data(), work,
-                                         size, reals.data(), lapack_size(reals.size()), integers.data(),
+                                         size, reals.data(), static_cast<int>(reals.size()), integers.data(),
                                          lapack_size(integers.size()));
         } else {
             return cxxlapack::syevd<int>('V', 'L', n, vectors.data(), std::max(n, 1), values.data(), work,
                                          size, integers.data(), lapack_size(integers.size()));
         }
     });
+    if (!converged) {
+        fail("eigh did not converge");
+    }
     return {std::move(values), transposed(vectors)};
 }
 

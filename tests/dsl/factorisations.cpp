@@ -244,3 +244,10 @@ TEMPLATE_TEST_CASE("the triangular factor and the leading basis are those of qr 
     }
     CHECK_THROWS_WITH(triangular_factor(A(i, j), i | j, {-1}), says("distortion"));
 }
+
+TEST_CASE("sides that LAPACK cannot take are refused before the matrix is formed") {
+    const Tensor<double, 1> side({27000}, 1.0), longer({40000}, 1.0);
+    CHECK_THROWS_WITH(svd(side(i) * longer(j), i | j), says("at most 23000, not 27000 × 40000"));
+    CHECK_THROWS_WITH(eigh(longer(i) * longer(j), i | j), says("at most 32000, not 40000"));
+    CHECK_NOTHROW(detail::Lapack<double>::check_eigh(16384, 16384));
+}

@@ -107,6 +107,10 @@ struct Lapack {
     static Matrix solve(const Matrix& matrix, const Matrix& right_sides);
     static Matrix lstsq(const Matrix& matrix, const Matrix& right_sides, const LstsqOptions& options);
     static RealOf<T> norm(std::span<const T> entries);
+
+    /// These throw for sides that LAPACK cannot take.
+    static void check_svd(std::size_t rows, std::size_t columns);
+    static void check_eigh(std::size_t rows, std::size_t columns);
 };
 
 template <class T>
@@ -174,7 +178,8 @@ auto triangular_factor(const X& expression, Split<Rows, Columns> split,
 /// values, largest first, that the truncation allows.
 template <Expression X, class Rows, class Columns>
 auto svd(const X& expression, Split<Rows, Columns> split, const Truncation& truncation = {}) {
-    auto input = detail::unfold_as<X::storage>(expression, split);
+    auto input =
+        detail::unfold_as<X::storage>(expression, split, detail::Lapack<typename X::value_type>::check_svd);
     auto [left, values, right] = detail::LapackFor<X>::svd(std::move(input.matrix), truncation);
     return Svd<decltype(input.fold_rows(left)), decltype(values), decltype(input.fold_columns(right))>{
         input.fold_rows(std::move(left)), std::move(values), input.fold_columns(std::move(right))};
@@ -219,7 +224,8 @@ auto weighted_qc(const X& expression, Split<Rows, Columns> split, const Weight& 
 /// `auto [values, vectors] = eigh(H(i, j), i | j)`, ascending. Throws unless the input is Hermitian.
 template <Expression X, class Rows, class Columns>
 auto eigh(const X& expression, Split<Rows, Columns> split) {
-    const auto input = detail::unfold_as<Storage::dense>(expression, split);
+    const auto input = detail::unfold_as<Storage::dense>(expression, split,
+                                                         detail::Lapack<typename X::value_type>::check_eigh);
     auto [values, vectors] = detail::Lapack<typename X::value_type>::eigh(input.matrix);
     return Eigh<decltype(values), decltype(input.fold_rows(vectors))>{std::move(values),
                                                                       input.fold_rows(std::move(vectors))};

@@ -78,6 +78,32 @@ struct Unfolding {
     }
 };
 
+/// Throws if a factorisation cannot take a matrix of these sides.
+using SideCheck = void (*)(std::size_t rows, std::size_t columns);
+
+/// Applies a check before the matrix is allocated.
+template <class T, class... Rows, class... Columns, class X>
+void check_sides(TypeList<Rows...> /*rows*/, TypeList<Columns...> /*columns*/, const X& expression,
+                 SideCheck check) {
+    Tensor<T, sizeof...(Rows) + sizeof...(Columns)> none;
+    const auto target = none(Index<Rows>{}..., Index<Columns>{}...);
+    using Description = Described<Assignment::assign, std::remove_const_t<decltype(target)>, X>;
+    if constexpr (Description::mistake == Mistake::none) {
+        typename BoundFormula<Description::formula>::Bound bound;
+        target.collect(bound);
+        expression.collect(bound);
+        bind_extents(BoundFormula<Description::formula>::call_of(bound, Description::names.data()));
+        const auto side = [&](std::size_t first, std::size_t end) { // the target's indices come first
+            double entries = 1;
+            for (; first < end; ++first) {
+                entries *= static_cast<double>(bound.extents[first]);
+            }
+            return static_cast<std::size_t>(std::min(entries, 0x1p62));
+        };
+        check(side(0, sizeof...(Rows)), side(sizeof...(Rows), none.order()));
+    }
+}
+
 template <class T, class RowTags, class ColumnTags, class X>
 auto unfold(RowTags rows, ColumnTags columns, const X& expression) {
     static_assert(all_differ(RowTags{} + ColumnTags{}),
@@ -130,13 +156,15 @@ struct SparseUnfolding {
     }
 };
 
-/// Unfolds an expression in the given storage.
+/// Unfolds an expression in the given storage. A check concerns a dense matrix only.
 template <Storage S, class X, class Rows, class Columns>
-auto unfold_as(const X& expression, Split<Rows, Columns> /*split*/) {
+auto unfold_as(const X& expression, Split<Rows, Columns> /*split*/,
+               [[maybe_unused]] std::same_as<SideCheck> auto... checks) {
     using T = typename X::value_type;
     using RowTags = TagsFor<Rows, X>;
     using ColumnTags = TagsFor<Columns, X>;
     if constexpr (S == Storage::dense) {
+        (check_sides<T>(RowTags{}, ColumnTags{}, expression, checks), ...);
         return unfold<T>(RowTags{}, ColumnTags{}, expression);
     } else {
         static_assert(all_differ(RowTags{} + ColumnTags{}),
