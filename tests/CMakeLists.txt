@@ -32,6 +32,19 @@ if(TARGET eintrain_tables)
     target_compile_definitions(test_readers PRIVATE EINTRAIN_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 endif()
 
+# Each file of `hosts` is a program with settings of its own.
+foreach(host blas xsimd)
+    add_executable(test_${host} hosts/${host}.cpp)
+    eintrain_options(test_${host})
+    target_link_libraries(test_${host} PRIVATE eintrain_test_main xsimd)
+    add_test(NAME host_${host} COMMAND test_${host})
+endforeach()
+target_compile_options(test_xsimd PRIVATE -march=native $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+set(openmp_blas /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-openmp)
+if(EXISTS ${openmp_blas} AND NOT CMAKE_PREFIX_PATH)
+    add_test(NAME host_openmp COMMAND ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${openmp_blas} $<TARGET_FILE:test_blas>)
+endif()
+
 # With Clang: ./dev fuzz
 if(TARGET eintrain_tables AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
     add_executable(fuzz EXCLUDE_FROM_ALL fuzz.cpp)

@@ -9,7 +9,8 @@
 
 namespace eintrain {
 
-/// A dense operand or a strided xtensor, of any order and entry type. It borrows the entries.
+/// A dense operand or a strided xtensor, of any order and entry type. It borrows an lvalue, and keeps an
+/// rvalue alive.
 struct AnyTensor {
     template <class X>
         requires Operand<X> || requires(const X& array) { array.dimension(); }
@@ -27,6 +28,15 @@ struct AnyTensor {
         }
     }
 
+    template <class X>
+        requires(!std::is_reference_v<X>) && (Operand<X> || requires(const X& array) { array.dimension(); })
+    AnyTensor(X&& tensor) { // NOLINT(*-missing-std-forward): it is an rvalue
+        const auto kept = std::make_shared<const X>(std::forward<X>(tensor));
+        *this = AnyTensor(*kept);
+        owner = kept;
+    }
+
+    std::shared_ptr<const void> owner;
     const void* data = nullptr;
     detail::ScalarKind scalar;
     std::vector<detail::Layout> layouts;
@@ -56,8 +66,8 @@ void contract(const LabelledNetwork& network, ScalarKind result,
 Explanation explain_network(const LabelledNetwork& network);
 
 template <class T>
-xt::xarray<T, xt::layout_type::row_major> contracted(const LabelledNetwork& network) {
-    xt::xarray<T, xt::layout_type::row_major> result;
+AnyOrder<T> contracted(const LabelledNetwork& network) {
+    AnyOrder<T> result;
     contract(network, kind_of<T>, [&result](const std::vector<std::size_t>& shape) {
         result.resize(shape);
         return result.data();

@@ -22,7 +22,8 @@ public:
     void check() const;
 
     std::size_t order() const { return shape_.size(); }
-    const std::vector<std::size_t>& shape() const { return shape_; }
+    const std::vector<std::size_t>& shape() const& { return shape_; }
+    std::vector<std::size_t> shape() const&& { return shape(); }
     std::size_t pieces() const { return begins_.size() / order(); }
     std::size_t begin(std::size_t piece, std::size_t mode) const { return begins_[piece * order() + mode]; }
     std::size_t extent(std::size_t piece, std::size_t mode) const {
@@ -33,7 +34,8 @@ public:
     bool has_points() const { return extents_.empty(); }
 
     /// `order()` numbers for each piece.
-    const std::vector<std::size_t>& begins() const { return begins_; }
+    const std::vector<std::size_t>& begins() const& { return begins_; }
+    std::vector<std::size_t> begins() const&& { return begins(); }
 
     /// How many stored entries come before a piece.
     std::size_t start(std::size_t piece) const { return starts_.empty() ? piece : starts_[piece]; }

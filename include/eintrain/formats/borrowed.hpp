@@ -7,9 +7,17 @@
 #include <vector>
 
 namespace eintrain {
+namespace detail {
+
+template <class X, std::size_t N>
+concept Borrowable = (Operand<X> && X::storage == Storage::dense) || requires(const X& array) {
+    array.dimension();
+} || (N == 1 && std::is_same_v<std::remove_const_t<X>, std::vector<double>>);
+
+} // namespace detail
 
 /// Read-only doubles of order N, from a `Tensor`, a `view`, a strided xtensor or a `std::vector`.
-/// The source must outlive it.
+/// It borrows an lvalue, which must outlive it, and keeps an rvalue alive.
 template <std::size_t N>
 struct Borrowed : Strided<const double, N> {
     using Base = Strided<const double, N>;
@@ -18,14 +26,26 @@ struct Borrowed : Strided<const double, N> {
     /// Empty.
     Borrowed() : Base(nullptr, {}) {}
 
-    template <class X>
-        requires(Operand<X> && X::storage == Storage::dense) ||
-                requires(const X& array) { array.dimension(); }
+    template <detail::Borrowable<N> X>
     Borrowed(const X& source) : Base(strided(source)) {}
 
-    Borrowed(const std::vector<double>& source)
-        requires(N == 1)
-        : Base(source.data(), {source.size()}) {}
+    template <detail::Borrowable<N> X>
+        requires(!std::is_reference_v<X> && !std::derived_from<X, Base>)
+    Borrowed(X&& source) : Borrowed(std::make_shared<const X>(std::forward<X>(source))) {}
+
+    /// Other entries of the same source.
+    template <std::size_t M>
+    Borrowed<M> part(const double* first, const std::array<std::size_t, M>& shape,
+                     const std::array<std::ptrdiff_t, M>& strides) const {
+        Borrowed<M> other(first, shape, strides);
+        other.owner_ = owner_;
+        return other;
+    }
+
+    auto operator()(auto... subscripts) const& { return Base::operator()(subscripts...); }
+    auto operator()(auto... subscripts) const&& {
+        return detail::subscripted(Borrowed(*this), subscripts...);
+    }
 
     using Base::operator[];
 
@@ -37,9 +57,17 @@ struct Borrowed : Strided<const double, N> {
     }
 
 private:
+    template <std::size_t M>
+    friend struct Borrowed;
+
+    template <class X>
+    explicit Borrowed(std::shared_ptr<const X> source) : Base(strided(*source)), owner_(std::move(source)) {}
+
     template <class X>
     static Base strided(const X& source) {
-        if constexpr (Operand<X>) {
+        if constexpr (std::is_same_v<X, std::vector<double>>) {
+            return {source.data(), {source.size()}};
+        } else if constexpr (Operand<X>) {
             if (source.order() != N) {
                 detail::fail("a tensor of order {} stands where one of order {} is needed", source.order(),
                              N);
@@ -55,6 +83,8 @@ private:
             return strided(view(source));
         }
     }
+
+    std::shared_ptr<const void> owner_;
 };
 
 /// Values at samples, or the unknowns of a local problem.
@@ -75,12 +105,13 @@ inline VectorView column(const MatrixView& matrix, std::size_t position, std::si
     count = std::min(count, matrix.extent(0) - std::min(first, matrix.extent(0)));
     const auto offset = static_cast<std::ptrdiff_t>(position) * matrix.stride(1) +
                         static_cast<std::ptrdiff_t>(first) * matrix.stride(0);
-    return {count == 0 ? nullptr : matrix.data() + offset, {count}, {matrix.stride(0)}};
+    return matrix.part<1>(count == 0 ? nullptr : matrix.data() + offset, {count}, {matrix.stride(0)});
 }
 
 /// The same entries, with the modes exchanged.
 inline MatrixView transposed(const MatrixView& matrix) {
-    return {matrix.data(), {matrix.extent(1), matrix.extent(0)}, {matrix.stride(1), matrix.stride(0)}};
+    return matrix.part<2>(matrix.data(), {matrix.extent(1), matrix.extent(0)},
+                          {matrix.stride(1), matrix.stride(0)});
 }
 
 /// Throws "`what` is nan in row 7" for the first entry that is not finite.

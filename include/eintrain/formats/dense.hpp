@@ -35,7 +35,7 @@ using TensorTrain = Train<Dense>;
 extern template class Train<Dense>;
 
 /// A tensor of any order.
-using FullTensor = xt::xarray<double, xt::layout_type::row_major>;
+using FullTensor = AnyOrder<double>;
 
 /// The largest ranks, none above `limit`, that a tensor of these dimensions can have.
 std::vector<std::size_t> full_ranks(const std::vector<std::size_t>& dimensions, std::size_t limit);

@@ -65,10 +65,12 @@ public:
     std::size_t size() const { return size_; }
 
     /// The law of orthonormality. For monomials it is uniform on [−scale, scale].
-    const Law& law() const { return law_; }
+    const Law& law() const& { return law_; }
+    Law law() const&& { return law(); }
 
     /// Of a family of polynomials. For monomials, the term before the last is left out.
-    const Recurrence& recurrence() const { return recurrence_; }
+    const Recurrence& recurrence() const& { return recurrence_; }
+    Recurrence recurrence() const&& { return recurrence(); }
 
     /// Ξ(e, n): function e at point n (paper B, Eq. 15).
     Tensor<double, 2> operator()(VectorView points) const;

@@ -50,7 +50,8 @@ public:
     Kind kind() const { return kind_; }
 
     /// The factory's arguments.
-    const std::vector<double>& parameters() const { return parameters_; }
+    const std::vector<double>& parameters() const& { return parameters_; }
+    std::vector<double> parameters() const&& { return parameters(); }
 
     /// The ends of the support, which may be infinite.
     double low() const { return low_; }

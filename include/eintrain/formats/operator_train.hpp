@@ -27,7 +27,8 @@ public:
     OperatorTrain(const std::vector<std::size_t>& dimensions, const std::vector<LocalTerm>& terms);
 
     std::size_t order() const { return cores_.size(); }
-    const Tensor<double, 4>& core(std::size_t site) const { return cores_.at(site); }
+    const Tensor<double, 4>& core(std::size_t site) const& { return cores_.at(site); }
+    Tensor<double, 4> core(std::size_t site) const&& { return core(site); }
 
     /// The dimensions of its input.
     std::vector<std::size_t> dimensions() const;

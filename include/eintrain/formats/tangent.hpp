@@ -35,11 +35,14 @@ public:
     std::size_t order() const { return rights_.order(); }
 
     /// The point, with its centre at the last site and at the first.
-    const Train<F>& lefts() const { return lefts_; }
-    const Train<F>& rights() const { return rights_; }
+    const Train<F>& lefts() const& { return lefts_; }
+    Train<F> lefts() const&& { return lefts(); }
+    const Train<F>& rights() const& { return rights_; }
+    Train<F> rights() const&& { return rights(); }
 
     /// The point's core at a site, between the left-orthogonal and the right-orthogonal ones.
-    const Core& centre(std::size_t site) const { return centres_.at(site); }
+    const Core& centre(std::size_t site) const& { return centres_.at(site); }
+    Core centre(std::size_t site) const&& { return centre(site); }
 
     /// The tangent vector 0.
     Variations zeros() const {

@@ -80,12 +80,17 @@ public:
     /// How many entries the cores store.
     std::size_t parameters() const;
 
-    /// The parts. A position outside the train throws.
-    const Core& core(std::size_t site) const { return cores_[checked(site, order())]; }
-    const std::vector<Core>& cores() const { return cores_; }
-    const Bond& bond(std::size_t bond) const { return bonds_[checked(bond, order() + 1)]; }
-    const std::vector<Bond>& bonds() const { return bonds_; }
-    const F& format() const { return format_; }
+    /// The parts. A position outside the train throws. A temporary gives copies, which outlive it.
+    const Core& core(std::size_t site) const& { return cores_[checked(site, order())]; }
+    Core core(std::size_t site) const&& { return core(site); }
+    const std::vector<Core>& cores() const& { return cores_; }
+    std::vector<Core> cores() const&& { return cores(); }
+    const Bond& bond(std::size_t bond) const& { return bonds_[checked(bond, order() + 1)]; }
+    Bond bond(std::size_t bond) const&& { return this->bond(bond); }
+    const std::vector<Bond>& bonds() const& { return bonds_; }
+    std::vector<Bond> bonds() const&& { return bonds(); }
+    const F& format() const& { return format_; }
+    F format() const&& { return format(); }
 
     /// The site that all other cores are canonical towards, once there is one.
     std::optional<std::size_t> centre() const { return centre_; }

@@ -66,9 +66,9 @@ ApproximateGram gram_by_size(const LocalUnknowns<Unknowns>& window, const Window
     for (const auto factor : factors) {
         Tensor<double, 2> unit;
         unit(e, n) = (samples.*factor)(e, n) / sqrt(squared_lengths(samples.*factor)(n) + 1e-300);
-        light.*factor = light.own(std::move(unit));
+        light.*factor = std::move(unit);
     }
-    light.weights = light.own(std::move(sizes));
+    light.weights = std::move(sizes);
 
     const Tensor<double, 2> rough = single_precision_gram(light, window.contents());
     ApproximateGram both{LocalRegression<Unknowns>(window, samples.pick(heavy)).gram()};
@@ -99,7 +99,7 @@ Tensor<double, 2> whiten(WindowSamples& samples, MatrixView WindowSamples::*fact
     forth(k, e) = basis(e, k) / roots(k) / lengths(e);
     back(e, k) = basis(e, k) * roots(k) * lengths(e);
     rows(k, n) = forth(k, e) * (samples.*factor)(e, n);
-    samples.*factor = samples.own(std::move(rows));
+    samples.*factor = std::move(rows);
     return back;
 }
 

@@ -9,7 +9,7 @@ using namespace indices;
 
 template <class Unknowns>
 Vector LocalRegression<Unknowns>::apply(const Vector& unknowns) const {
-    const auto& [left, phi, right, values, weights, owned] = samples_;
+    const auto& [left, phi, right, values, weights] = samples_;
     const Unknowns core = this->tensor(unknowns);
     Vector predicted;
     predicted(n) = left(l, n) * phi(e, n) * right(r, n) * core(l, e, r);
@@ -18,7 +18,7 @@ Vector LocalRegression<Unknowns>::apply(const Vector& unknowns) const {
 
 template <class Unknowns>
 Vector LocalRegression<Unknowns>::adjoint(const VectorView& per_sample) const {
-    const auto& [left, phi, right, values, weights, owned] = samples_;
+    const auto& [left, phi, right, values, weights] = samples_;
     Unknowns sums = this->contents();
     if constexpr (Unknowns::storage == Storage::dense) {
         sums(l, e, r) = left(l, n) * phi(e, n) * right(r, n) * weights(n) * per_sample(n);
@@ -39,7 +39,7 @@ Vector LocalRegression<Unknowns>::residual(const Vector& unknowns) const {
 
 template <class Unknowns>
 Tensor<double, 2> LocalRegression<Unknowns>::design() const {
-    const auto& [left, phi, right, values, weights, owned] = samples_;
+    const auto& [left, phi, right, values, weights] = samples_;
     auto rows = with_mode(this->contents(), samples());
     projected(rows)(l, e, r, n) = left(l, n) * phi(e, n) * right(r, n) * sqrt(weights(n));
     return as_matrix(std::move(rows));
@@ -47,7 +47,7 @@ Tensor<double, 2> LocalRegression<Unknowns>::design() const {
 
 template <class Unknowns>
 Tensor<double, 2> LocalRegression<Unknowns>::gram() const {
-    const auto& [left, phi, right, values, weights, owned] = samples_;
+    const auto& [left, phi, right, values, weights] = samples_;
     Tensor<double, 2> matrix;
     if constexpr (Unknowns::storage == Storage::dense) {
         matrix(l * e * r, a * b * c) =

@@ -22,7 +22,7 @@ WindowSamples Regression::window_samples(Window window) const {
     if (window.count == 2) {
         Tensor<double, 2> both;
         both(e * f, n) = samples_.features(window.first)(e, n) * samples_.features(window.first + 1)(f, n);
-        part.phi = part.own(std::move(both));
+        part.phi = std::move(both);
     }
     return part;
 }

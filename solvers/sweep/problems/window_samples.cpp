@@ -14,12 +14,12 @@ WindowSamples WindowSamples::slice(std::size_t first, std::size_t count) const {
         shape.back() = count;
         std::array<std::ptrdiff_t, N> strides{whole.stride(0)};
         strides.back() = whole.stride(N - 1);
-        return Borrowed<N>(whole.extent(0) == 0
-                               ? nullptr
-                               : whole.data() + static_cast<std::ptrdiff_t>(first) * strides.back(),
-                           shape, strides);
+        return whole.part(whole.extent(0) == 0
+                              ? nullptr
+                              : whole.data() + static_cast<std::ptrdiff_t>(first) * strides.back(),
+                          shape, strides);
     };
-    return {cut(left), cut(phi), cut(right), cut(values), cut(weights), owned};
+    return {cut(left), cut(phi), cut(right), cut(values), cut(weights)};
 }
 
 WindowSamples WindowSamples::pick(const std::vector<std::size_t>& samples) const {
@@ -30,12 +30,12 @@ WindowSamples WindowSamples::pick(const std::vector<std::size_t>& samples) const
     for (const auto member : {&WindowSamples::left, &WindowSamples::phi, &WindowSamples::right}) {
         Tensor<double, 2> matrix;
         matrix(e, k) = (this->*member)(e, n) * chosen(n, k);
-        part.*member = part.own(std::move(matrix));
+        part.*member = std::move(matrix);
     }
     for (const auto member : {&WindowSamples::values, &WindowSamples::weights}) {
         Vector vector;
         vector(k) = (this->*member)(n)*chosen(n, k);
-        part.*member = part.own(std::move(vector));
+        part.*member = std::move(vector);
     }
     return part;
 }
@@ -46,7 +46,7 @@ WindowSamples WindowSamples::reweighted(Vector new_weights) const {
         detail::fail("each of the {} samples needs a weight that is finite and 0 or more", values.extent(0));
     }
     WindowSamples other = *this;
-    other.weights = other.own(std::move(new_weights));
+    other.weights = std::move(new_weights);
     return other;
 }
 

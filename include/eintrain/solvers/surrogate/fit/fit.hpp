@@ -73,7 +73,8 @@ void check_input_count(std::size_t inputs);
 
 /// `count` columns of a matrix, from `first` on.
 inline MatrixView column_range(const MatrixView& matrix, std::size_t first, std::size_t count) {
-    return {column(matrix, first).data(), {matrix.extent(0), count}, {matrix.stride(0), matrix.stride(1)}};
+    return matrix.part<2>(column(matrix, first).data(), {matrix.extent(0), count},
+                          {matrix.stride(0), matrix.stride(1)});
 }
 
 } // namespace detail

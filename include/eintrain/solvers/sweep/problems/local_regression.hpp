@@ -22,11 +22,8 @@ public:
 
     /// The window's tensor with these unknowns.
     Unknowns tensor(const Vector& unknowns) const {
-        if (unknowns.size() != size()) {
-            detail::fail("this local problem has {} unknowns, not {}", size(), unknowns.size());
-        }
         Unknowns filled = contents_;
-        std::ranges::copy(unknowns.values(), filled.data());
+        std::ranges::copy(checked(unknowns).values(), filled.data());
         return filled;
     }
 
@@ -52,6 +49,14 @@ public:
         return unknowns;
     }
 
+protected:
+    const Vector& checked(const Vector& unknowns) const {
+        if (unknowns.size() != size()) {
+            detail::fail("this local problem has {} unknowns, not {}", size(), unknowns.size());
+        }
+        return unknowns;
+    }
+
 private:
     Window window_;
     Unknowns contents_;
@@ -64,20 +69,11 @@ struct WindowSamples {
     MatrixView right;
     VectorView values;
     VectorView weights;
-    std::vector<std::shared_ptr<const void>> owned; ///< what the views need kept alive
 
     /// A run of the samples, any of them, or all with other weights.
     WindowSamples slice(std::size_t first, std::size_t count) const;
     WindowSamples pick(const std::vector<std::size_t>& samples) const;
     WindowSamples reweighted(Vector new_weights) const;
-
-    /// A view that lasts as long as these samples and their copies.
-    template <std::size_t N>
-    Borrowed<N> own(Tensor<double, N> tensor) {
-        const auto kept = std::make_shared<const Tensor<double, N>>(std::move(tensor));
-        owned.push_back(kept);
-        return *kept;
-    }
 };
 
 /// A Gram matrix with its errors, which add up.

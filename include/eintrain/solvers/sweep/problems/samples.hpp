@@ -9,7 +9,7 @@
 
 namespace eintrain {
 
-/// A user's table. It borrows the numbers.
+/// A user's table. It borrows the numbers, unless they are temporaries.
 struct Data {
     Points points;
     VectorView values;
@@ -44,13 +44,17 @@ public:
     std::size_t order() const { return features_->size(); }
     std::vector<std::size_t> dimensions() const;
 
-    /// Ξ(function, sample) of a mode, and the value at each sample.
-    const Tensor<double, 2>& features(std::size_t mode) const { return features_->at(mode); }
-    const Features& features() const { return *features_; }
-    const Tensor<double, 1>& values() const { return *values_; }
+    /// Ξ(function, sample) of a mode, and the value at each sample. Temporary samples give copies.
+    const Tensor<double, 2>& features(std::size_t mode) const& { return features_->at(mode); }
+    Tensor<double, 2> features(std::size_t mode) const&& { return features(mode); }
+    const Features& features() const& { return *features_; }
+    Features features() const&& { return features(); }
+    const Vector& values() const& { return *values_; }
+    Vector values() const&& { return values(); }
 
     /// Scaled to a sum of 1.
-    const Tensor<double, 1>& weights() const { return *weights_; }
+    const Vector& weights() const& { return *weights_; }
+    Vector weights() const&& { return weights(); }
 
     /// The same points with other values, or other weights.
     Samples with_values(Tensor<double, 1> values) const;
