@@ -121,17 +121,22 @@ TensorTrain detail::round_by_projection(const TensorTrain& train, const std::vec
     for (std::size_t site = train.order() - 1; site > 0; --site) {
         metric[site - 1] =
             triangular_factor(train.core(site)(l, e, r) * metric[site](k, r), (e * k) | l, {distortion});
+        take_exponent(metric[site - 1].values());
     }
     std::vector<Dense::Core> cores;
     Dense::Core centre = train.core(0);
+    int exponent = 0;
     for (std::size_t site = 0; site < max_ranks.size(); ++site) {
+        exponent += take_exponent(centre.values());
         const Dense::Core& basis =
             cores.emplace_back(leading_basis(centre(l, e, r) * metric[site](k, r), (l * e) | k,
                                              {tolerance * (1 - 2 * distortion), max_ranks[site]}));
         centre(k, f, s) = basis(l, e, k) * centre(l, e, r) * train.core(site + 1)(r, f, s);
     }
     cores.push_back(std::move(centre));
-    return TensorTrain(std::move(cores), {}, {}, max_ranks.size());
+    TensorTrain rounded(std::move(cores), {}, {}, max_ranks.size());
+    rounded.scale_by_power(exponent);
+    return rounded;
 }
 
 void detail::check_dimensions(const std::vector<std::size_t>& first, const std::vector<std::size_t>& second) {

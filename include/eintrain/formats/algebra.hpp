@@ -17,14 +17,16 @@ double entry(const Train<F>& train, std::span<const std::size_t> position) {
         detail::fail("a position in a train of order {} has {} numbers", train.order(), position.size());
     }
     Tensor<double, 1> row({1}, 1.0);
+    int exponent = 0;
     for (std::size_t site = 0; site < train.order(); ++site) {
         if (position[site] >= train.dimension(site)) {
             detail::fail("position {} is outside mode {}, which has dimension {}", position[site], site,
                          train.dimension(site));
         }
+        exponent += detail::take_exponent(row.values());
         row(r) = row(l) * train.core(site)(l, at(position[site]), r);
     }
-    return row(at(0));
+    return std::ldexp(row[0], exponent);
 }
 
 /// The same with the position in braces: `entry(X, {0, 1})`.
@@ -33,27 +35,48 @@ double entry(const Train<F>& train, std::initializer_list<std::size_t> position)
     return entry(train, std::span(position));
 }
 
+namespace detail {
+
+/// A matrix times 2^exponent.
+struct ScaledMatrix {
+    Tensor<double, 2> matrix{{1, 1}, 1.0};
+    int exponent = 0;
+
+    Tensor<double, 2> unscaled() && {
+        scale_by_power(matrix.values(), exponent);
+        return std::move(matrix);
+    }
+};
+
+template <class F>
+ScaledMatrix interface(const Train<F>& train, std::size_t bond, Direction direction) {
+    using namespace indices;
+    ScaledMatrix product;
+    auto& [matrix, exponent] = product;
+    for (std::size_t site = 0; direction == Direction::right && site < bond; ++site) {
+        matrix(i * e, r) = matrix(i, l) * train.core(site)(l, e, r);
+        exponent += take_exponent(matrix.values());
+    }
+    for (std::size_t site = train.order(); direction == Direction::left && site-- > bond;) {
+        matrix(l, e * j) = train.core(site)(l, e, r) * matrix(r, j);
+        exponent += take_exponent(matrix.values());
+    }
+    return product;
+}
+
+} // namespace detail
+
 /// The product of the cores before a bond, as a matrix (their modes, bond). If the centre is not before
 /// the bond, its columns are the left interface vectors of paper B, Def. 2.13.
 template <class F>
 Tensor<double, 2> left_interface(const Train<F>& train, std::size_t bond) {
-    using namespace indices;
-    Tensor<double, 2> interface({1, 1}, 1.0);
-    for (std::size_t site = 0; site < bond; ++site) {
-        interface(i * e, r) = interface(i, l) * train.core(site)(l, e, r);
-    }
-    return interface;
+    return detail::interface(train, bond, Direction::right).unscaled();
 }
 
 /// The product of the cores after a bond, as a matrix (bond, their modes).
 template <class F>
 Tensor<double, 2> right_interface(const Train<F>& train, std::size_t bond) {
-    using namespace indices;
-    Tensor<double, 2> interface({1, 1}, 1.0);
-    for (std::size_t site = train.order(); site-- > bond;) {
-        interface(l, e * j) = train.core(site)(l, e, r) * interface(r, j);
-    }
-    return interface;
+    return detail::interface(train, bond, Direction::left).unscaled();
 }
 
 /// All entries. Throws at once if they would pass the memory limit.
@@ -69,10 +92,11 @@ FullTensor full(const Train<F>& train) {
             "the full tensor has {:.3g} entries, which is past the memory limit; see set_memory_limit",
             entries);
     }
-    const auto left = left_interface(train, train.order() / 2);
-    const auto right = right_interface(train, train.order() / 2);
+    const auto left = detail::interface(train, train.order() / 2, Direction::right);
+    const auto right = detail::interface(train, train.order() / 2, Direction::left);
     FullTensor tensor = FullTensor::from_shape(train.dimensions());
-    Strided<double, 1>(tensor.data(), {tensor.size()})(i * j) = left(i, m) * right(m, j);
+    Strided<double, 1>(tensor.data(), {tensor.size()})(i * j) = left.matrix(i, m) * right.matrix(m, j);
+    detail::scale_by_power({tensor.data(), tensor.size()}, left.exponent + right.exponent);
     return tensor;
 }
 
@@ -82,14 +106,28 @@ double inner(const Train<F>& first, const Train<G>& second) {
     using namespace indices;
     detail::check_dimensions(first.dimensions(), second.dimensions());
     using Overlap = StoredAs<double, 2, std::min(F::Core::storage, G::Core::storage)>;
+    int exponent = 0;
+    // Two cores meet in each step, so their own sizes are set aside too.
+    typename F::Core first_spare;
+    typename G::Core second_spare;
+    const auto in_range = [&exponent](const auto& core, auto& spare) -> const auto& {
+        if (detail::excess_exponent(core.values()) == 0) {
+            return core;
+        }
+        exponent += detail::take_exponent((spare = core).values());
+        return std::as_const(spare);
+    };
     Overlap overlap;
-    overlap(r, s) = first.core(0)(l, e, r) * second.core(0)(l, e, s);
+    overlap(r, s) =
+        in_range(first.core(0), first_spare)(l, e, r) * in_range(second.core(0), second_spare)(l, e, s);
     for (std::size_t site = 1; site < first.order(); ++site) {
+        exponent += detail::take_exponent(overlap.values());
         Overlap next;
-        next(r, s) = overlap(l, a) * first.core(site)(l, e, r) * second.core(site)(a, e, s);
+        next(r, s) = overlap(l, a) * in_range(first.core(site), first_spare)(l, e, r) *
+                     in_range(second.core(site), second_spare)(a, e, s);
         overlap = std::move(next);
     }
-    return overlap(r, r);
+    return std::ldexp(double(overlap(r, r)), exponent);
 }
 
 /// The Frobenius norm, by orthogonalisation, which neither squares nor cancels.
@@ -100,7 +138,9 @@ double norm(const Train<F>& train) {
         return norm(train.core(*train.centre()));
     }
     typename F::Core core = train.core(0);
+    int exponent = 0;
     for (std::size_t site = 1; site < train.order(); ++site) {
+        exponent += detail::take_exponent(core.values());
         typename F::Core next;
         if constexpr (F::Core::storage == Storage::dense) {
             next(k, e, r) = triangular_factor(core(l, e, r), (l * e) | r)(k, l) * train.core(site)(l, e, r);
@@ -109,7 +149,7 @@ double norm(const Train<F>& train) {
         }
         core = std::move(next);
     }
-    return norm(core);
+    return std::ldexp(norm(core), exponent);
 }
 
 /// A multiple, which scales one core.
@@ -169,11 +209,12 @@ Train<F> round_to_ranks(Train<F> train, const std::vector<std::size_t>& max_rank
         }
     }
     const Direction direction = train.centre() == max_ranks.size() ? Direction::left : Direction::right;
-    train.move_centre(direction == Direction::right ? 0 : max_ranks.size());
+    const int exponent = train.move_centre_scaled(direction == Direction::right ? 0 : max_ranks.size());
     for (std::size_t step = 0; step < max_ranks.size(); ++step) {
         const std::size_t bond = direction == Direction::right ? step : max_ranks.size() - 1 - step;
         train.advance(direction, Truncation{.tolerance = share, .max_rank = max_ranks[bond]});
     }
+    train.scale_by_power(exponent);
     return train;
 }
 

@@ -44,12 +44,15 @@ Tensor<double, 1> evaluate_cores(const std::vector<Core>& cores, const std::vect
         // The last chunk overlaps the one before it, so that one plan for each site serves them all.
         first = std::min(first, values.size() - chunk);
         std::fill_n(memory.data(), chunk, 1.0);
+        int exponent = 0;
         for (std::size_t site = 0; site < cores.size(); ++site) {
+            exponent += take_exponent({rows(site % 2, 0, 0).data(), cores[site].extent(0) * chunk});
             dictionaries[site].evaluate(column(points, inputs[site], first, chunk),
                                         {rows(2, 0, 0).data(), widest * chunk});
             (first == 0 ? plans.emplace_back(plan_site(site, chunk)) : plans[site]).run();
         }
         std::copy_n(rows(cores.size() % 2, 1, chunk).data(), chunk, values.data() + first);
+        scale_by_power(values.values().subspan(first, chunk), exponent);
     }
     return values;
 }

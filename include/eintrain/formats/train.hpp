@@ -3,6 +3,7 @@
 
 #include <eintrain/dsl/factorise.hpp>
 #include <eintrain/dsl/letters.hpp>
+#include <eintrain/formats/exponent.hpp>
 
 #include <optional>
 #include <vector>
@@ -14,12 +15,12 @@ enum class Direction : unsigned char { right, left };
 
 /// A core as a sweep sees it: mode 0 is behind, and mode 2 ahead. Facing left twice gives it back.
 template <class Core>
-Core facing(Core core, Direction direction) {
+std::remove_cvref_t<Core> facing(Core&& core, Direction direction) {
     using namespace indices;
     if (direction == Direction::right) {
-        return core;
+        return std::forward<Core>(core);
     }
-    Core mirrored;
+    std::remove_cvref_t<Core> mirrored;
     mirrored(r, e, l) = core(l, e, r);
     return mirrored;
 }
@@ -97,7 +98,15 @@ public:
 
     /// Brings the train into mixed canonical form. Site 0 gives the right-orthogonal form, and the last
     /// site the left-orthogonal one. From another centre it takes one decomposition a site.
+    /// Throws if the tensor's norm is too large for a double, since the centre would have to hold it.
     void move_centre(std::size_t site);
+
+    /// The same for any norm. It divides the tensor by a power of two, and returns the exponent.
+    [[nodiscard]] int move_centre_scaled(std::size_t site);
+
+    /// Multiplies the tensor by 2^exponent. If the centre cannot hold that, all cores share it, and the train
+    /// has no centre any more.
+    void scale_by_power(int exponent);
 
     /// Replaces the core at the centre by one of the same shape.
     void set_centre(Core core);
@@ -208,24 +217,57 @@ std::size_t Train<F>::next_site(Direction direction) const {
 
 template <TrainFormat F>
 void Train<F>::move_centre(std::size_t site) {
+    const int exponent = move_centre_scaled(site);
+    if (exponent > 0 && std::isinf(std::ldexp(norm(cores_[site]), exponent))) {
+        scale_by_power(exponent);
+        detail::fail(
+            "the train's norm is past the largest double, so no core can be its centre; scale it down");
+    }
+    detail::scale_by_power(cores_[site].values(), exponent);
+}
+
+template <TrainFormat F>
+int Train<F>::move_centre_scaled(std::size_t site) {
     checked(site, order());
+    const bool had_centre = centre_.has_value();
+    int exponent = 0;
     const auto walk = [&] {
         while (centre_site() != site) {
+            exponent += had_centre ? 0 : detail::take_exponent(cores_[centre_site()].values());
             advance(centre_site() < site ? Direction::right : Direction::left);
         }
     };
-    if (centre_) {
-        return walk();
+    if (had_centre) {
+        walk();
+        return 0;
     }
     // From both ends (paper W, Algorithm 1).
     try {
         for (const std::size_t end : {std::size_t{0}, order() - 1}) {
             centre_ = end;
             walk();
+            exponent += detail::take_exponent(cores_[site].values());
         }
     } catch (...) {
         centre_.reset();
+        scale_by_power(exponent);
         throw;
+    }
+    return exponent;
+}
+
+template <TrainFormat F>
+void Train<F>::scale_by_power(int exponent) {
+    if (const double size = centre_ && exponent != 0 ? norm(cores_[*centre_]) : 0;
+        centre_ &&
+        (size == 0 || std::isnormal(std::ldexp(size, exponent) * std::numeric_limits<double>::epsilon()))) {
+        return detail::scale_by_power(cores_[*centre_].values(), exponent);
+    }
+    centre_.reset();
+    for (int left = static_cast<int>(order()); Core & core : cores_) {
+        const int share = exponent / left--;
+        detail::scale_by_power(core.values(), share);
+        exponent -= share;
     }
 }
 
@@ -248,8 +290,10 @@ void Train<F>::scale(double factor) {
 
 template <TrainFormat F>
 void Train<F>::advance(Direction direction) {
-    advance(direction, facing(cores_[centre_site()], direction),
-            facing(cores_[next_site(direction)], direction));
+    const Core& here = cores_[centre_site()];
+    const Core& next = cores_[next_site(direction)];
+    direction == Direction::right ? advance(direction, here, next)
+                                  : advance(direction, facing(here, direction), facing(next, direction));
 }
 
 template <TrainFormat F>
@@ -304,6 +348,11 @@ auto Train<F>::blank(Window window) const -> Unknowns {
 template <TrainFormat F>
 auto Train<F>::contents(Window window) const -> Unknowns {
     using namespace indices;
+    if constexpr (std::is_same_v<Unknowns, Core> && Core::storage == Storage::dense) {
+        if (window.count == 1) {
+            return core(window.first);
+        }
+    }
     Unknowns tensor = blank(window);
     if (window.count == 1) {
         projected(tensor)(l, e, r) += cores_[window.first](l, e, r);
