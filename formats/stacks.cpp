@@ -6,10 +6,18 @@ template <class Core>
 void extend_stack(Tensor<double, 2>& next, const MatrixView& stack, const MatrixView& phi, const Core& core,
                   Direction direction) {
     using namespace indices;
-    if (direction == Direction::right) {
-        next(r, n) = stack_beyond<Direction::right>(stack, phi, core);
+    const auto extend = [&](const auto& formula) { next(r, n) = at_small_ranks(formula); };
+    if constexpr (Core::storage == Storage::dense) {
+        // A view that faces the direction lets both directions share their nests.
+        const std::size_t behind = direction == Direction::right ? 0 : 2;
+        const Strided<const double, 3> faced(core.data(),
+                                             {core.extent(behind), core.extent(1), core.extent(2 - behind)},
+                                             {core.stride(behind), core.stride(1), core.stride(2 - behind)});
+        extend(stack_beyond(stack, phi, faced));
+    } else if (direction == Direction::right) {
+        extend(stack_beyond<Direction::right>(stack, phi, core));
     } else {
-        next(r, n) = stack_beyond<Direction::left>(stack, phi, core);
+        extend(stack_beyond<Direction::left>(stack, phi, core));
     }
 }
 

@@ -36,7 +36,7 @@ Tensor<double, 1> evaluate_cores(const std::vector<Core>& cores, const std::vect
         const auto left = rows(site % 2, core.extent(0), length);
         const auto next = rows(1 - site % 2, core.extent(2), length);
         const auto phi = rows(2, core.extent(1), length);
-        return plan(next(r, n), stack_beyond(left, phi, core));
+        return plan(next(r, n), at_small_ranks(stack_beyond(left, phi, core)));
     };
     std::vector<decltype(plan_site(0, 0))> plans;
     Tensor<double, 1> values({points.extent(0)});
@@ -56,6 +56,15 @@ Tensor<double, 1> evaluate_cores(const std::vector<Core>& cores, const std::vect
     }
     return values;
 }
+
+extern template Vector evaluate_cores(const std::vector<Tensor<double, 3>>&, const std::vector<Dictionary>&,
+                                      const std::vector<std::size_t>&, const Points&);
+extern template Vector evaluate_cores(const std::vector<BlockTensor<double, 3>>&,
+                                      const std::vector<Dictionary>&, const std::vector<std::size_t>&,
+                                      const Points&);
+extern template Vector evaluate_cores(const std::vector<CooTensor<double, 3>>&,
+                                      const std::vector<Dictionary>&, const std::vector<std::size_t>&,
+                                      const Points&);
 
 } // namespace detail
 

@@ -9,6 +9,13 @@ namespace eintrain {
 /// Ξ(function, sample) for each mode (paper B, Eq. 15).
 using Features = std::vector<Tensor<double, 2>>;
 
+/// A formula over samples, with a compiled nest for each pair of small ranks l and r. At larger ranks the
+/// kernels' own work outweighs the cost of calling them.
+auto at_small_ranks(Expression auto formula) {
+    constexpr int max_rank = 2;
+    return unrolled<max_rank>(indices::l * indices::r, std::move(formula));
+}
+
 /// The stack one core further, as a formula in the bond r and the sample n. It borrows its operands.
 template <Direction Towards = Direction::right>
 auto stack_beyond(const Operand auto& stack, const Operand auto& phi, const Operand auto& core) {

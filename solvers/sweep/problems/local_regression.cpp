@@ -1,6 +1,7 @@
 #include "approximate_gram.hpp"
 
 #include <eintrain/dsl/functions.hpp>
+#include <eintrain/formats/stacks.hpp>
 #include <eintrain/solvers/sweep/problems/local_regression.hpp>
 
 namespace eintrain {
@@ -10,24 +11,32 @@ using namespace indices;
 template <class Unknowns>
 Vector LocalRegression<Unknowns>::apply(const Vector& unknowns) const {
     const auto& [left, phi, right, values, weights] = samples_;
-    const Unknowns core = this->tensor(unknowns);
+    const auto core = [&] {
+        if constexpr (Unknowns::storage == Storage::dense) {
+            return Strided<const double, 3>(this->checked(unknowns).data(), this->contents().shape());
+        } else {
+            return this->tensor(unknowns);
+        }
+    }();
     Vector predicted;
-    predicted(n) = left(l, n) * phi(e, n) * right(r, n) * core(l, e, r);
+    predicted(n) = at_small_ranks(left(l, n) * phi(e, n) * right(r, n) * core(l, e, r));
     return predicted;
 }
 
 template <class Unknowns>
 Vector LocalRegression<Unknowns>::adjoint(const VectorView& per_sample) const {
     const auto& [left, phi, right, values, weights] = samples_;
-    Unknowns sums = this->contents();
     if constexpr (Unknowns::storage == Storage::dense) {
-        sums(l, e, r) = left(l, n) * phi(e, n) * right(r, n) * weights(n) * per_sample(n);
+        Vector sums;
+        sums(l * e * r) = at_small_ranks(left(l, n) * phi(e, n) * right(r, n) * weights(n) * per_sample(n));
+        return sums;
     } else {
+        Unknowns sums = this->contents();
         Tensor<double, 2> weighted; // once, and not for each block
         weighted(e, n) = phi(e, n) * weights(n) * per_sample(n);
         projected(sums)(l, e, r) = left(l, n) * weighted(e, n) * right(r, n);
+        return std::move(sums).release();
     }
-    return this->flattened(sums);
 }
 
 template <class Unknowns>
@@ -50,8 +59,8 @@ Tensor<double, 2> LocalRegression<Unknowns>::gram() const {
     const auto& [left, phi, right, values, weights] = samples_;
     Tensor<double, 2> matrix;
     if constexpr (Unknowns::storage == Storage::dense) {
-        matrix(l * e * r, a * b * c) =
-            weights(n) * left(l, n) * phi(e, n) * right(r, n) * left(a, n) * phi(b, n) * right(c, n);
+        matrix(l * e * r, a * b * c) = at_small_ranks(weights(n) * left(l, n) * phi(e, n) * right(r, n) *
+                                                      left(a, n) * phi(b, n) * right(c, n));
     } else {
         // Only the stored entries have rows in Φ, which is formed for a few samples at a time.
         constexpr std::size_t chunk = 1000;

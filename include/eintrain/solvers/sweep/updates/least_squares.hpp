@@ -87,11 +87,13 @@ Vector LeastSquares::operator()(const Local& local) const {
     const auto refine = [&](ApproximateGram gram) {
         using namespace indices;
         return solve_by_corrections(
-            Cholesky(std::move(gram.matrix), Vector(unknowns.shape(), penalty)),
+            Cholesky(std::move(gram.matrix), penalty > 0 ? Vector(unknowns.shape(), penalty) : Vector()),
             {weighted_length(local.values(), local.weights()), gram.precision, gram.distortion}, unknowns,
             [&](const Vector& x) {
                 Descent descent = descent_of(local, x);
-                descent.direction(s) -= penalty * x(s);
+                if (penalty > 0) {
+                    descent.direction(s) -= penalty * x(s);
+                }
                 return descent;
             });
     };
