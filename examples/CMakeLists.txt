@@ -9,7 +9,7 @@ function(eintrain_example name)
     endif()
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp variants/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp gradients/*.cpp variants/*.cpp)
 foreach(source IN LISTS sources)
     get_filename_component(name ${source} NAME_WE)
     eintrain_example(${name} SOURCES ${source})
