@@ -13,8 +13,8 @@ foreach(source IN LISTS sources)
     target_link_libraries(bench_${name} PRIVATE eintrain::eintrain LAPACK::LAPACK xtensor-blas xsimd Eigen3::Eigen)
 endforeach()
 
-# GCC 12 warns of its own AVX-512 headers, as Eigen uses them.
-set_source_files_properties(pairs.cpp small.cpp PROPERTIES COMPILE_OPTIONS
+# GCC 12 warns of its own AVX-512 headers, as Eigen and xsimd use them.
+set_source_files_properties(nests.cpp pairs.cpp small.cpp PROPERTIES COMPILE_OPTIONS
                             $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 # For clang-tidy.

@@ -1,4 +1,4 @@
-"""Times numpy, opt_einsum and scikit-learn on the cases that a benchmark prints, and passes its output on.
+"""Times Python libraries on the cases that a benchmark prints, and passes its output on.
 
 usage: bench_pairs | peers.py
 """
@@ -8,20 +8,14 @@ import sys
 import timeit
 import warnings
 from collections import defaultdict
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import notation_peers
 import numpy as np
 import opt_einsum
 from sklearn.linear_model import LassoCV, LassoLarsCV
-
-
-def seconds(work: Callable[[], Any], budget: float = 0.2) -> float:
-    """One call: the least of several batches, after a call that warms the caches."""
-    first = timeit.timeit(work, number=1)
-    calls = int(budget / 4 / first) + 1
-    return min(timeit.repeat(work, number=calls, repeat=4 if first < budget else 2)) / calls
+from timing import seconds
 
 
 def random_operands(subscripts: str, extents: str) -> list[Any]:
@@ -82,6 +76,7 @@ def lasso_ratios(stem: str, _: str, ours: float, our_error: float) -> dict[str, 
 
 def main() -> None:
     peers = {"pair": pair_ratios, "network": network_ratios, "evaluation": evaluation_ratios, "lasso": lasso_ratios}
+    peers |= notation_peers.PEERS
     ratios: dict[str, list[float]] = defaultdict(list)
     for line in sys.stdin.read().splitlines():  # all of it first, so that nothing runs beside a timing
         words = line.split()

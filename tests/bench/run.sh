@@ -19,12 +19,27 @@ compile_time() {
         "$here/../../examples/variants/huber.cpp"
 }
 
-[ $# -gt 0 ] || set -- samples sweeps scaling small pairs networks formats lasso odd width_notation width_trains compile_time tables scores growth commands
+# Builds a benchmark against the last release, with this build's flags, and runs it.
+at_release() {
+    local tree=$build/release
+    if [ ! -f "$tree/CMakeLists.txt" ]; then
+        mkdir -p "$tree"
+        git -C "$here/../.." archive 6a9cf0c | tar -x -C "$tree"
+    fi
+    cp "$here/$1.cpp" "$here/harness.hpp" "$tree/tests/bench"
+    cmake -S "$tree" -B "$tree/build" -G Ninja -DEINTRAIN_BUILD_BENCHMARKS=ON \
+        "-D$(grep ^EINTRAIN_NATIVE: "$build/CMakeCache.txt")" >&2
+    cmake --build "$tree/build" --target "bench_$1" >/dev/null
+    "$tree/build/bin/bench_$1"
+}
+
+[ $# -gt 0 ] || set -- samples nests microsteps gradients decompositions orders entrywise sweeps scaling small pairs networks formats lasso odd width_notation width_trains compile_time tables scores growth commands
 for name in "$@"; do
     case $name in
-    samples | sweeps | scaling | small | odd | width_* | growth) "$build/bin/bench_$name" ;;
-    pairs | networks | formats) "$build/bin/bench_$name" | "$python" "$here/peers.py" ;;
+    samples | nests | sweeps | scaling | small | odd | width_* | growth) "$build/bin/bench_$name" ;;
+    pairs | networks | formats | gradients | decompositions | orders | entrywise) "$build/bin/bench_$name" | "$python" "$here/peers.py" ;;
     lasso) "$build/bin/bench_lasso" "$scratch" | "$python" "$here/peers.py" ;;
+    microsteps) "$build/bin/bench_microsteps" $(at_release microsteps) ;;
     compile_time) compile_time ;;
     commands) "$python" "$here/commands.py" "$build/bin/eintrain" "$scratch" ;;
     tables | scores)
