@@ -104,7 +104,7 @@ Result<DirectSum> block_sum_als(const Data& data, const BlockSumOptions& options
     for (int misses = 0;
          degree < space.degree && misses < 2 && best.score.merit() > 1e-11 && !clock.interruption();) {
         BlockSumOptions rest = options;
-        rest.fit.stop.seconds = std::max(0.0, rest.fit.stop.seconds - clock.seconds());
+        rest.fit.stop.seconds = clock.remaining_seconds();
         Result<DirectSum> higher = alternate(samples, space, ++degree, rest);
         misses = higher.score.merit() < 0.95 * best.score.merit() ? 0 : misses + 1;
         if (misses == 0) {

@@ -37,7 +37,7 @@ std::vector<Result<Train<F>>> lowest_eigenpairs(const OperatorTrain& map, const 
     std::vector<Result<Train<F>>> pairs;
     std::vector<TensorTrain> known;
     while (pairs.size() < count) {
-        rule.stop.seconds = std::max(0.0, options.stop.seconds - clock.seconds());
+        rule.stop.seconds = clock.remaining_seconds();
         Result<Train<F>>& pair =
             pairs.emplace_back(sweep_with(start, Eigenproblem(map, known), LowestEigenvector{}, rule));
         if (!std::isfinite(pair.score.loss)) {

@@ -116,7 +116,7 @@ std::optional<TensorTrain> detail::proven_spectral_start(const Samples& samples,
     const auto found =
         run(paper::als_sweep(*start, problem),
             {.max_sweeps = 12, .seconds = options.stop.seconds / 4, .cancelled = options.stop.cancelled});
-    options.stop.seconds = std::max(0.0, options.stop.seconds - clock.seconds());
+    options.stop.seconds = clock.remaining_seconds();
     return 2 * found.score.merit() < paper::als_sweep(constant_fit(samples), problem).score().merit()
                ? std::optional(found.train)
                : std::nullopt;

@@ -12,8 +12,7 @@ void add_in_turn(const Model& model, std::size_t outputs, std::size_t at_once, c
     while (model.outputs.size() < outputs) {
         const std::size_t turns = (outputs - model.outputs.size()) / at_once;
         FitOptions limits = whole;
-        limits.stop.seconds =
-            std::max(0.0, whole.stop.seconds - clock.seconds()) / static_cast<double>(turns);
+        limits.stop.seconds = clock.remaining_seconds() / static_cast<double>(turns);
         add(limits);
     }
 }

@@ -3,6 +3,7 @@
 
 #include <eintrain/dsl/error.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <functional>
@@ -105,6 +106,9 @@ public:
 
     /// The time since it was made.
     double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+    /// What is left of the rule's time, or 0.
+    double remaining_seconds() const { return std::max(0.0, stop_.seconds - seconds()); }
 
     /// Why to stop in the middle of a sweep, if at all.
     std::optional<StopReason> interruption() const;
