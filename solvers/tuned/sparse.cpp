@@ -28,10 +28,6 @@ Weights sharpened(const Weights& prior, const Result<Train<F>>& fit) {
     return Weights(std::move(weights));
 }
 
-double effective_size(const Vector& shares) {
-    return std::pow(double(sum(n, shares(n))) / norm(shares), 2);
-}
-
 /// The values of a product of many factors have heavy tails. A few samples then carry the whole squared
 /// error, no fold can predict another's, and any rank fits them. Weights of a power of 1 / |value| let many
 /// more count, if there is such a tail.

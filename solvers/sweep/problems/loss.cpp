@@ -12,6 +12,10 @@ double weighted_length(const VectorView& values, const VectorView& weights) {
     return squares > 1e-200 && squares < 1e200 ? std::sqrt(squares) : norm(n, sqrt(weights(n)) * values(n));
 }
 
+double effective_size(const VectorView& weights) {
+    return std::pow(double(sum(n, weights(n))) / norm(weights(n)), 2);
+}
+
 double relative_error(const VectorView& predicted, const VectorView& values, const VectorView& weights) {
     const auto length = [&](const VectorView& vector) {
         return weights.extent(0) > 0 ? weighted_length(vector, weights) : norm(vector(n));

@@ -46,7 +46,7 @@ Candidates candidates(const LocalRegression<Tensor<double, 3>>& local, const Vec
 /// As many folds as hold out a few hundred effective samples. More would hardly change the choice of λ.
 std::size_t folds_needed(const VectorView& weights, std::size_t folds) {
     constexpr double enough = 300;
-    const double effective = std::pow(double(sum(n, weights(n))) / norm(weights(n)), 2);
+    const double effective = effective_size(weights);
     const double share = effective > enough ? enough / effective : 1;
     return std::max<std::size_t>(2, std::lround(share * static_cast<double>(folds)));
 }

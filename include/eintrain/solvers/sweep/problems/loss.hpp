@@ -10,6 +10,9 @@ namespace eintrain {
 /// √(Σ weights · values²), without overflow or underflow.
 double weighted_length(const VectorView& values, const VectorView& weights);
 
+/// How many samples of equal weight these weights are worth: (Σ w)² / Σ w².
+double effective_size(const VectorView& weights);
+
 /// √(Σ w (values − predicted)² / Σ w values²), or the numerator's root if the values are all 0.
 double relative_error(const VectorView& predicted, const VectorView& values, const VectorView& weights = {});
 
