@@ -3,6 +3,7 @@
 #include "rewrites.hpp"
 #include "writer.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace eintrain::detail {

@@ -7,7 +7,9 @@
 #include <eintrain/dsl/error.hpp>
 #include <eintrain/dsl/settings.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace eintrain::detail {
 namespace {

@@ -3,6 +3,8 @@
 #include <eintrain/dsl/describe.hpp>
 #include <eintrain/dsl/error.hpp>
 
+#include <algorithm>
+
 namespace eintrain::detail {
 namespace {
 

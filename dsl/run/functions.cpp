@@ -2,6 +2,7 @@
 
 #include "../kernels/job.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace eintrain::detail {
