@@ -103,6 +103,27 @@ auto Lapack<T>::svd(Matrix matrix, const Truncation& truncation) -> Svd<Matrix, 
     return result;
 }
 
+/// The `count` largest eigenpairs of a symmetric matrix, ascending.
+template <std::floating_point T>
+Eigh<Tensor<T, 1>, Tensor<T, 2>> largest_eigenpairs(Tensor<T, 2> matrix, std::size_t count) {
+    const int order = lapack_size(matrix.extent(0));
+    Tensor<T, 1> values({matrix.extent(0)});
+    Tensor<T, 2> rows({count, matrix.extent(0)});
+    std::vector<int> supports(2 * count);
+    std::vector<int> integers(10 * matrix.extent(0));
+    int found = 0;
+    if (!with_workspace<T>([&](T* work, int size) {
+            return cxxlapack::syevr<int>('V', 'I', 'L', order, matrix.data(), order, T{0}, T{0},
+                                         order + 1 - lapack_size(count), order, T{0}, found, values.data(),
+                                         rows.data(), order, supports.data(), work, size, integers.data(),
+                                         lapack_size(integers.size()));
+        })) {
+        fail("eigh did not converge");
+    }
+    values(indices::k) = values(range(indices::k, 0, count));
+    return {std::move(values), transposed(rows)};
+}
+
 template <class T>
 auto Lapack<T>::leading_basis(Matrix matrix, const Truncation& truncation) -> Matrix {
     using namespace indices;
@@ -119,14 +140,24 @@ auto Lapack<T>::leading_basis(Matrix matrix, const Truncation& truncation) -> Ma
         } else {
             gram(j, k) = matrix(j, i) * conj(matrix(k, i));
         }
-        const auto [squares, vectors] = eigh(gram);
+        const auto [squares, vectors] = [&] {
+            // A few eigenvectors cost a third of all.
+            if constexpr (!Complex<T>) {
+                if (truncation.tolerance == 0 && truncation.max_rank > 0 &&
+                    truncation.max_rank < gram.extent(0) / 4) {
+                    return largest_eigenpairs(std::move(gram), truncation.max_rank);
+                }
+            }
+            return eigh(gram);
+        }();
         std::vector<double> values(squares.size());
         std::ranges::transform(squares.values(), values.rbegin(),
                                [](double square) { return std::sqrt(std::max(square, 0.0)); });
         Truncation careful = truncation;
         careful.tolerance *= 1 - 1e-4;
         const std::size_t rank = kept_ranks({values}, careful).front();
-        const double dropped = Lapack<double>::norm(std::span(values).subspan(rank)) / length;
+        const double kept = Lapack<double>::norm(std::span(values).first(rank)) / length;
+        const double dropped = std::sqrt(std::max(0.0, 1 - kept * kept));
         if (std::max(dropped, truncation.tolerance) >= finest && values[rank - 1] > 0) {
             const auto leading = range(k, std::ssize(values) - 1, std::ssize(values) - 1 - Size(rank), -1);
             Matrix basis;
