@@ -2,6 +2,8 @@
 #include "multiply.hpp"
 #include "rows.hpp"
 
+#include <eintrain/dsl/tensor.hpp>
+
 #include <bit>
 #include <limits>
 #include <utility>
@@ -241,6 +243,8 @@ void multiply_rows(const Call& call, const Node& left, const Node& right, T scal
     std::vector<T> values;
     positions.reserve(most * order + 1);
     values.reserve(most);
+    advise_huge_pages(positions.data(), positions.capacity() * sizeof(std::size_t));
+    advise_huge_pages(values.data(), values.capacity() * sizeof(T));
 
     RowSum<T> sum(columns.count);
     for (std::size_t row = 0; row < rows.count; ++row) {

@@ -49,7 +49,7 @@ int main() {
         for (const std::size_t side : {1000, 10000, 100000}) {
             const auto A = random_points(side, in_row), B = random_points(side, in_row);
             CooTensor<double, 2> C;
-            const double time = bench::seconds([&] { C(i, k) = A(i, j) * B(j, k); }, 0.5);
+            const double time = bench::seconds([&] { C(i, k) = A(i, j) * B(j, k); }, 2);
             fmt::print("coordinates {} {} {:.3g} {:.1f}\n", side, in_row, time,
                        before > 0 ? report.add("time at 10× the rows", time / before) : 0);
             before = time;

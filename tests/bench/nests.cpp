@@ -73,6 +73,7 @@ int main() {
     compare<1, 6>(report);
     compare<2, 3>(report);
     compare<3, 5>(report);
+    compare<4, 3>(report);
     compare<5, 4>(report);
     compare<8, 6>(report);
     report.print();
