@@ -2,7 +2,6 @@
 
 #include <eintrain/formats/algebra.hpp>
 
-#include <map>
 #include <numeric>
 
 namespace eintrain {
@@ -31,8 +30,9 @@ std::vector<Group> groups_of(const Charges& charges) {
     return groups;
 }
 
-/// In how many ways each charge can be reached from one end, bond by bond. Counts stop at 2^40.
-std::vector<std::map<int, std::size_t>> count_ways(const BlockSparse& format, Direction direction) {
+} // namespace
+
+std::vector<std::map<int, std::size_t>> detail::count_ways(const BlockSparse& format, Direction direction) {
     const std::size_t order = format.modes.size();
     std::vector<std::map<int, std::size_t>> ways{{{format.start(direction).front(), 1}}};
     for (std::size_t step = 0; step < order; ++step) {
@@ -50,8 +50,6 @@ std::vector<std::map<int, std::size_t>> count_ways(const BlockSparse& format, Di
     }
     return ways;
 }
-
-} // namespace
 
 BlockSparse BlockSparse::of_degree(const std::vector<std::size_t>& dimensions, int degree) {
     BlockSparse format{.total = degree};
@@ -133,8 +131,8 @@ BlockSparse::Core BlockSparse::blank(Window window, const Core::Shape& shape, co
 
 std::vector<Charges> full_groups(const BlockSparse& format,
                                  const std::function<std::size_t(std::size_t, int)>& limit) {
-    const auto from_left = count_ways(format, Direction::right);
-    const auto from_right = count_ways(format, Direction::left);
+    const auto from_left = detail::count_ways(format, Direction::right);
+    const auto from_right = detail::count_ways(format, Direction::left);
     if (!from_left.back().contains(format.total)) {
         detail::fail("no entry has the total charge {}", format.total);
     }

@@ -1,7 +1,7 @@
+#include "echelon.hpp"
+
 #include <eintrain/dsl/functions.hpp>
 #include <eintrain/formats/operator_train.hpp>
-
-#include <map>
 
 namespace eintrain {
 
@@ -9,82 +9,70 @@ using namespace indices;
 
 namespace {
 
-Tensor<double, 2> identity(std::size_t dimension) {
-    Tensor<double, 2> matrix;
-    matrix(f, e) = delta(f, e, dimension);
-    return matrix;
+using OperatorCores = std::vector<Tensor<double, 4>>;
+
+/// The entries as a train, scaled so that the identity has norm 1 however long it is.
+TensorTrain entries_of(const OperatorTrain& map) {
+    std::vector<Tensor<double, 3>> cores(map.order());
+    for (std::size_t site = 0; site < map.order(); ++site) {
+        cores[site](u, f * e, v) = map.core(site)(u, f, e, v) / std::sqrt(map.core(site).extent(2));
+    }
+    return TensorTrain(std::move(cores));
 }
 
-/// One matrix for each site from a term's first to its last. Factors of one site multiply in order.
-std::map<std::size_t, Tensor<double, 2>> matrices_of(const LocalTerm& term,
-                                                     const std::vector<std::size_t>& dimensions) {
-    std::map<std::size_t, Tensor<double, 2>> matrices;
-    for (const auto& [site, matrix] : term.factors) {
-        if (site >= dimensions.size() || matrix.shape() != std::array{dimensions[site], dimensions[site]}) {
-            detail::fail("a local matrix of {} × {} does not fit mode {}", matrix.extent(0), matrix.extent(1),
-                         site);
-        }
-        auto& product = matrices.try_emplace(site, identity(dimensions[site])).first->second;
-        product(f, e) = product(f, g) * matrix(g, e);
-    }
-    const std::size_t last = matrices.empty() ? 0 : matrices.rbegin()->first;
-    for (std::size_t site = matrices.empty() ? 0 : matrices.begin()->first; site <= last; ++site) {
-        matrices.try_emplace(site, identity(dimensions[site]));
-    }
-    return matrices;
-}
-
-/// The cores are an automaton. A bond's state says that no term has begun, that one has ended, or which
-/// factors have been applied so far.
-std::vector<Tensor<double, 4>> automaton_of(const std::vector<std::size_t>& dimensions,
-                                            const std::vector<LocalTerm>& terms) {
-    constexpr std::size_t waiting = 0;
-    constexpr std::size_t done = 1;
-    struct Move {
-        std::size_t from;
-        std::size_t to;
-        Tensor<double, 2> matrix;
-    };
-    const std::size_t order = dimensions.size();
-    std::vector<std::vector<Move>> moves;
-    moves.reserve(order);
-    std::vector<std::size_t> states(order + 1, 2);
-    for (const std::size_t dimension : dimensions) {
-        moves.push_back({{waiting, waiting, identity(dimension)}, {done, done, identity(dimension)}});
-    }
-    for (const LocalTerm& term : order > 0 ? terms : std::vector<LocalTerm>{}) {
-        auto matrices = matrices_of(term, dimensions);
-        std::size_t state = waiting;
-        for (auto& [site, matrix] : matrices) {
-            if (site == matrices.rbegin()->first) {
-                matrix(f, e) = term.coefficient * matrix(f, e);
-                moves[site].push_back({state, done, matrix});
-                break;
-            }
-            const auto known =
-                std::ranges::find_if(moves[site], [state, values = matrix.values()](const Move& move) {
-                    return move.from == state && move.to > done &&
-                           std::ranges::equal(move.matrix.values(), values);
-                });
-            state = known != moves[site].end()
-                        ? known->to
-                        : moves[site].emplace_back(Move{state, states[site + 1]++, matrix}).to;
-        }
-    }
-    std::vector<Tensor<double, 4>> cores;
-    for (std::size_t site = 0; site < order; ++site) {
-        Tensor<double, 4> core({states[site], dimensions[site], dimensions[site], states[site + 1]});
-        for (const Move& move : moves[site]) {
-            core(at(move.from), f, e, at(move.to)) += move.matrix(f, e);
-        }
-        const auto from = range(u, waiting, site == 0 ? waiting + 1 : states[site]);
-        const auto to = range(v, site + 1 == order ? done : waiting, states[site + 1]);
-        cores.emplace_back()(u, f, e, v) = core(from, f, e, to);
+/// The other way, with the modes of `like`.
+OperatorCores cores_from(const TensorTrain& entries, const OperatorTrain& like) {
+    OperatorCores cores;
+    for (std::size_t site = 0; site < like.order(); ++site) {
+        const auto [left, outputs, inputs, right] = like.core(site).shape();
+        cores.push_back(Tensor<double, 4>({entries.rank(site), outputs, inputs, entries.rank(site + 1)}));
+        cores.back()(u, f, e, v) += std::sqrt(inputs) * entries.core(site)(u, f * e, v);
     }
     return cores;
 }
 
+OperatorTrain with_least_bonds(OperatorCores cores) {
+    return OperatorTrain(detail::without_dependence(
+        detail::without_dependence(std::move(cores), Direction::right), Direction::left));
+}
+
+OperatorTrain unreduced_product(const OperatorTrain& outer, const OperatorTrain& inner) {
+    detail::check_dimensions(outer.dimensions(), transposed(inner).dimensions());
+    OperatorCores cores(outer.order());
+    for (std::size_t site = 0; site < outer.order(); ++site) {
+        cores[site](u * a, f, e, v * b) = outer.core(site)(u, f, g, v) * inner.core(site)(a, g, e, b);
+    }
+    return OperatorTrain(std::move(cores));
+}
+
+bool nearly_equal(const OperatorTrain& first, const OperatorTrain& second) {
+    return norm(entries_of(first) - entries_of(second)) <= 1e-8 * norm(entries_of(first));
+}
+
 } // namespace
+
+OperatorCores detail::without_dependence(OperatorCores cores, Direction direction) {
+    for (std::size_t step = 1; step < cores.size(); ++step) {
+        Tensor<double, 2> rows;
+        if (direction == Direction::right) {
+            Tensor<double, 4>& core = cores[step - 1];
+            rows(v, u * f * e) = core(u, f, e, v);
+            const auto [mixing, basis] = echelon_of(rows);
+            core = Tensor<double, 4>({core.extent(0), core.extent(1), core.extent(2), basis.extent(0)});
+            core(u, f, e, k) += basis(k, u * f * e);
+            cores[step](k, f, e, v) = mixing(u, k) * cores[step](u, f, e, v);
+        } else {
+            const std::size_t site = cores.size() - step;
+            rows(u, f * e * v) = cores[site](u, f, e, v);
+            auto [mixing, basis] = echelon_of(rows);
+            auto shape = cores[site].shape();
+            shape[0] = basis.extent(0);
+            cores[site] = reshaped(std::move(basis), shape);
+            cores[site - 1](u, f, e, k) = cores[site - 1](u, f, e, v) * mixing(v, k);
+        }
+    }
+    return cores;
+}
 
 OperatorTrain::OperatorTrain(std::vector<Tensor<double, 4>> cores) : cores_(std::move(cores)) {
     if (cores_.empty()) {
@@ -98,13 +86,84 @@ OperatorTrain::OperatorTrain(std::vector<Tensor<double, 4>> cores) : cores_(std:
     }
 }
 
-OperatorTrain::OperatorTrain(const std::vector<std::size_t>& dimensions, const std::vector<LocalTerm>& terms)
-    : OperatorTrain(automaton_of(dimensions, terms)) {}
-
 std::vector<std::size_t> OperatorTrain::dimensions() const {
     std::vector<std::size_t> sizes(order());
     std::ranges::transform(cores_, sizes.begin(), [](const auto& core) { return core.extent(2); });
     return sizes;
+}
+
+std::vector<std::size_t> OperatorTrain::ranks() const {
+    std::vector<std::size_t> sizes(order() - 1);
+    std::transform(cores_.begin() + 1, cores_.end(), sizes.begin(),
+                   [](const auto& core) { return core.extent(0); });
+    return sizes;
+}
+
+OperatorTrain operator+(const OperatorTrain& first, const OperatorTrain& second) {
+    detail::check_dimensions(first.dimensions(), second.dimensions());
+    return with_least_bonds(cores_from(entries_of(first) + entries_of(second), first));
+}
+
+OperatorTrain operator-(const OperatorTrain& first, const OperatorTrain& second) {
+    return first + -1.0 * second;
+}
+
+OperatorTrain operator*(double factor, const OperatorTrain& map) {
+    OperatorCores cores(map.order());
+    for (std::size_t site = 0; site < map.order(); ++site) {
+        cores[site](u, f, e, v) = (site == 0 ? factor : 1) * map.core(site)(u, f, e, v);
+    }
+    return OperatorTrain(std::move(cores));
+}
+
+OperatorTrain operator*(const OperatorTrain& outer, const OperatorTrain& inner) {
+    const OperatorTrain product = unreduced_product(outer, inner);
+    return with_least_bonds(cores_from(entries_of(product), product));
+}
+
+OperatorTrain transposed(const OperatorTrain& map) {
+    OperatorCores cores(map.order());
+    for (std::size_t site = 0; site < map.order(); ++site) {
+        cores[site](u, e, f, v) = map.core(site)(u, f, e, v);
+    }
+    return OperatorTrain(std::move(cores));
+}
+
+OperatorTrain round(const OperatorTrain& map, const Truncation& truncation) {
+    return OperatorTrain(cores_from(round(entries_of(map), truncation), map));
+}
+
+double expectation(const OperatorTrain& map, const TensorTrain& train) {
+    detail::check_dimensions(map.dimensions(), train.dimensions());
+    TensorTrain state = train;
+    static_cast<void>(state.move_centre_scaled(0)); // the quotient does not depend on the scale
+    const double length = norm(state);
+    if (length == 0) {
+        detail::fail("the train 0 has no expectation value");
+    }
+    Tensor<double, 3> right({1, 1, 1}, 1.0);
+    for (std::size_t site = state.order(); site-- > 0;) {
+        right(a, u, l) = state.core(site)(a, f, b) * map.core(site)(u, f, e, v) * state.core(site)(l, e, r) *
+                         right(b, v, r);
+    }
+    return right.data()[0] / length / length;
+}
+
+Spectrum spectrum_of(const OperatorTrain& map) {
+    const TensorTrain entries = entries_of(map);
+    const TensorTrain identity = entries_of(OperatorTrain(map.dimensions(), {LocalTerm{}}));
+    const double mean = inner(entries, identity);
+    return {mean, norm(entries - mean * identity)};
+}
+
+bool is_symmetric(const OperatorTrain& map) {
+    const OperatorTrain other = transposed(map);
+    return map.dimensions() == other.dimensions() && nearly_equal(map, other);
+}
+
+bool keeps_charge(const OperatorTrain& map, const BlockSparse& format) {
+    const OperatorTrain charge = degree_operator(format);
+    return nearly_equal(unreduced_product(map, charge), unreduced_product(charge, map));
 }
 
 OperatorTrain degree_operator(const BlockSparse& format) {

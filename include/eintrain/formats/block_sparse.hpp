@@ -4,6 +4,7 @@
 #include <eintrain/formats/dense.hpp>
 
 #include <functional>
+#include <map>
 
 namespace eintrain {
 
@@ -43,6 +44,13 @@ struct BlockSparse {
 /// A block-sparse train.
 using BlockTrain = Train<BlockSparse>;
 extern template class Train<BlockSparse>;
+
+namespace detail {
+
+/// In how many ways each charge can be reached from one end, bond by bond. Counts stop at 2^40.
+std::vector<std::map<int, std::size_t>> count_ways(const BlockSparse& format, Direction direction);
+
+} // namespace detail
 
 /// For each of the order + 1 bonds, the charges in ascending order: each as often as both sides have
 /// ways to reach it (Eq. 21), and at most `limit(bond, charge)` times.
