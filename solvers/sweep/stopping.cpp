@@ -28,12 +28,13 @@ std::optional<StopReason> Monitor::verdict(std::size_t sweeps, const Score& scor
         return StopReason::diverged;
     }
     const bool may_end = sweeps >= stop_.min_sweeps;
-    if (may_end && std::abs(score.loss) <= stop_.target && std::abs(score.merit()) <= 100 * stop_.target) {
+    if (may_end && score.miss() <= stop_.target &&
+        std::abs(score.validation.value_or(0)) <= 100 * stop_.target) {
         return StopReason::converged;
     }
     const double now = stop_.gain == Gain::lower_merit ? score.merit() : score.loss;
     if ((stop_.gain == Gain::any_change ? std::abs(mark_ - now) : mark_ - now) >
-        stop_.min_gain * std::abs(now)) {
+        stop_.min_gain * score.residual.value_or(std::abs(now))) {
         mark_ = now;
         marked_sweep_ = sweeps;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <eintrain/formats.hpp>
+#include <eintrain/solvers/sweep/gauges/expand.hpp>
 #include <eintrain/solvers/sweep/gauges/gauges.hpp>
 #include <eintrain/solvers/sweep/gauges/grow_support.hpp>
 #include <eintrain/solvers/sweep/gauss_newton.hpp>

@@ -38,6 +38,17 @@ Unknowns OperatorEnvironments::apply(Window window, const Unknowns& tensor) cons
     return image;
 }
 
+Tensor<double, 4> OperatorEnvironments::half_applied(const Tensor<double, 3>& core, std::size_t site,
+                                                     Direction direction) const {
+    Tensor<double, 4> image;
+    if (direction == Direction::right) {
+        image(a, f, v, k) = bonds_[site](a, u, l) * map_.core(site)(u, f, e, v) * core(l, e, k);
+    } else {
+        image(a, f, v, k) = bonds_[site + 1](a, u, l) * map_.core(site)(v, f, e, u) * core(l, e, k);
+    }
+    return image;
+}
+
 Projections::Projections(TensorTrain fixed)
     : fixed_(std::move(fixed)), bonds_(fixed_.order() + 1, Tensor<double, 2>({1, 1}, 1.0)) {}
 
@@ -50,6 +61,13 @@ void Projections::refresh(const Core& core, std::size_t site, Direction directio
     } else {
         left(l, a) = core(l, e, r) * fixed_.core(site)(a, e, b) * right(r, b);
     }
+}
+
+Tensor<double, 3> Projections::half_projected(std::size_t site, Direction direction) const {
+    Tensor<double, 3> core;
+    core(l, e, b) = bonds_[direction == Direction::right ? site : site + 1](l, a) *
+                    facing(fixed_.core(site), direction)(a, e, b);
+    return core;
 }
 
 template <class Unknowns>
@@ -89,6 +107,28 @@ void OperatorProblem::check(const std::vector<std::size_t>& dimensions) const {
     detail::check_dimensions(dimensions, environments_.map().dimensions());
 }
 
+Tensor<double, 3> OperatorProblem::images(const Tensor<double, 3>& core, std::size_t site,
+                                          Direction direction) const {
+    constexpr double least = std::numeric_limits<double>::min();
+    const Tensor<double, 4> applied = environments_.half_applied(core, site, direction);
+    std::vector<Tensor<double, 3>> parts(1);
+    Vector sizes;
+    sizes(v) = sum(a * f * k, abs(applied(a, f, v, k))) + least;
+    parts[0](a, f, v * k) = applied(a, f, v, k) / sizes(v);
+    std::size_t columns = parts[0].extent(2);
+    for (const Projections& projections : fixed_) {
+        Tensor<double, 3>& part = parts.emplace_back(projections.half_projected(site, direction));
+        part(l, e, k) = part(l, e, k) / (norm(part) + least);
+        columns += part.extent(2);
+    }
+    Tensor<double, 3> all({core.extent(0), core.extent(1), columns});
+    for (const Tensor<double, 3>& part : parts) {
+        all(l, e, range(k, columns - part.extent(2), columns)) = part(l, e, k);
+        columns -= part.extent(2);
+    }
+    return all;
+}
+
 Score LinearSystem::residual_of(const TensorTrain& train) const {
     const TensorTrain& right_side = fixed_.front().fixed();
     const double size = norm(right_side);
@@ -96,26 +136,53 @@ Score LinearSystem::residual_of(const TensorTrain& train) const {
 }
 
 Eigenproblem::Eigenproblem(OperatorTrain map, const std::vector<TensorTrain>& known)
-    : OperatorProblem(std::move(map), known) {
-    std::vector<Tensor<double, 3>> cores(environments_.map().order());
-    std::vector<Tensor<double, 3>> transposed(cores.size());
-    for (std::size_t site = 0; site < cores.size(); ++site) {
-        // The identity gets norm 1, so that a long train's norm does not overflow.
-        const auto& core = environments_.map().core(site);
-        const double scale = 1 / std::sqrt(static_cast<double>(core.extent(1)));
-        cores[site](u, f * e, v) = scale * core(u, f, e, v);
-        transposed[site](u, e * f, v) = scale * core(u, f, e, v);
-    }
-    if (const TensorTrain whole(cores); norm(whole - TensorTrain(transposed)) > 1e-8 * norm(whole)) {
+    : OperatorProblem(std::move(map), {}), spectrum_(spectrum_of(environments_.map())),
+      lowest_(spectrum_.mean) {
+    if (!is_symmetric(environments_.map())) {
         detail::fail("an eigenproblem needs a symmetric operator");
+    }
+    for (const TensorTrain& train : known) {
+        avoid(1 / norm(train) * train);
     }
 }
 
-Score Eigenproblem::quotient_of(const Vector& state, const Vector& image, const std::vector<Vector>& known) {
+void Eigenproblem::avoid(const TensorTrain& known) {
+    lowest_ = std::min(lowest_, expectation(environments_.map(), known));
+    fixed_.emplace_back(known);
+    // Level k lies at most √k deviations above the mean (Cantelli), and the known ones must rise past it.
+    penalty_ = 2 * (spectrum_.mean - lowest_ + std::sqrt(static_cast<double>(fixed_.size())) * scale());
+}
+
+double Eigenproblem::scale() const {
+    const double size =
+        spectrum_.deviation + 1e-3 * std::abs(spectrum_.mean); // a large mean has its rounding errors
+    return size > 0 ? size : 1;
+}
+
+Score Eigenproblem::score_of(TensorTrain state) const {
+    const OperatorTrain& map = environments_.map();
+    static_cast<void>(state.move_centre_scaled(0));
     const double length = norm(state);
-    const bool clear = std::ranges::all_of(
-        known, [&](const Vector& other) { return std::abs(double(other(s) * state(s))) < 1e-2 * length; });
-    return clear && length > 0 ? Score{double(state(s) * image(s)) / length / length} : Score{};
+    state.scale(length > 0 ? 1 / length : 0);
+    if (length == 0 || std::ranges::any_of(fixed_, [&](const Projections& known) {
+            return std::abs(inner(known.fixed(), state)) > 1e-2;
+        })) {
+        return {};
+    }
+    const double energy = expectation(map, state);
+    // ⟨H²⟩ − E² is much the cheaper, but keeps only what lies well above its rounding errors.
+    Tensor<double, 4> square({1, 1, 1, 1}, 1.0);
+    for (std::size_t site = state.order(); site-- > 0;) {
+        const auto& core = state.core(site);
+        square(a, u, p, l) = core(a, f, b) * map.core(site)(u, f, g, v) * map.core(site)(p, g, e, q) *
+                             core(l, e, r) * square(b, v, q, r);
+    }
+    const double variance = square.data()[0] - energy * energy;
+    const bool reliable =
+        variance > 1e-13 * std::pow(std::abs(energy) + std::abs(spectrum_.mean) + scale(), 2);
+    return {.loss = energy,
+            .residual = reliable ? std::sqrt(variance) : norm(map * state - energy * state),
+            .scale = scale()};
 }
 
 } // namespace eintrain

@@ -1,112 +1,143 @@
 // The local solvers of the operator problems, which need only the matrix's action.
+#include <eintrain/dsl/random.hpp>
 #include <eintrain/solvers/sweep/updates/krylov.hpp>
 
-namespace eintrain::detail {
+#include <bit>
+
+namespace eintrain {
 namespace {
 
 using namespace indices;
 
-constexpr std::size_t max_basis = 40;
-constexpr int max_restarts = 8;
+/// A longer basis costs more to keep orthogonal than it saves.
+constexpr std::size_t max_basis = 32;
 
-/// Orthonormal rows, which grow one at a time.
+/// What is left of a residual that has converged, relative to its terms.
+constexpr double residual_floor = 1e-15;
+
+/// Orthonormal rows, and beside each the same combination of other vectors.
 class Basis {
 public:
-    Basis(std::size_t capacity, std::size_t length) : rows_({std::min(capacity, length), length}) {}
-
-    std::size_t size() const { return size_; }
-    auto rows(std::size_t first = 0) const {
-        return MatrixView(rows_.data() + first * rows_.extent(1), {size_ - first, rows_.extent(1)});
+    Basis(std::size_t capacity, std::size_t length)
+        : capacity_(std::min({capacity, max_basis, length})), length_(length) {
+        rows_.reserve(capacity_ * length);
+        partners_.reserve(capacity_ * length);
     }
 
-    Vector last() const {
-        Vector row;
-        row(s) = rows_(at(size_ - 1), s);
-        return row;
-    }
+    bool is_full() const { return size() == capacity_; }
+    MatrixView rows() const { return {rows_.data(), {size(), length_}}; }
+    MatrixView partners() const { return {partners_.data(), {size(), length_}}; }
 
-    /// Adds what is new in a vector. Returns false if nothing is, beyond `negligible`, or the basis is full.
-    bool extend(Vector vector, double negligible) {
-        for (int pass = 0; pass < 2; ++pass) {
+    /// Keeps of a vector what is new, with norm 1, and treats its partner alike. Returns false if nothing is
+    /// new.
+    bool orthonormalise(Vector& vector, Vector* partner = nullptr) const {
+        const double before = norm(vector);
+        double length = before;
+        for (double last = 4 * before; length < last / 2 && length > 0;) { // again only after cancellation
             Vector overlaps;
             overlaps(k) = rows()(k, s) * vector(s);
             vector(s) -= overlaps(k) * rows()(k, s);
+            if (partner != nullptr) {
+                (*partner)(s) -= overlaps(k) * partners()(k, s);
+            }
+            last = std::exchange(length, norm(vector));
         }
-        const double length = norm(vector);
-        if (!(length > negligible) || size_ == rows_.extent(0)) {
+        if (!(length > 10 * residual_floor * before)) {
             return false;
         }
-        rows_(at(size_++), s) = vector(s) / length;
+        for (Vector* each : {&vector, partner}) {
+            if (each != nullptr) {
+                (*each)(s) = (*each)(s) / length;
+            }
+        }
         return true;
     }
 
-private:
-    Tensor<double, 2> rows_;
-    std::size_t size_ = 0;
-};
-
-/// Extends the basis, whose last row is the start, by its Krylov space. Returns the new rows' images.
-Tensor<double, 2> krylov_images(const Action& apply, Basis& basis) {
-    Tensor<double, 2> images({max_basis, basis.rows().extent(1)});
-    std::size_t count = 0;
-    for (bool more = true; more;) {
-        const Vector image = apply(basis.last());
-        images(at(count++), s) = image(s);
-        more = count < max_basis && basis.extend(image, 1e-13 * norm(image));
+    void add(const Vector& row, const Vector& partner) {
+        rows_.insert(rows_.end(), row.data(), row.data() + length_);
+        partners_.insert(partners_.end(), partner.data(), partner.data() + length_);
     }
-    images(k, s) = images(range(k, 0, count), s);
-    return images;
-}
+
+    void clear() {
+        rows_.clear();
+        partners_.clear();
+    }
+
+private:
+    std::size_t size() const { return length_ == 0 ? 0 : rows_.size() / length_; }
+
+    std::size_t capacity_;
+    std::size_t length_;
+    std::vector<double> rows_;
+    std::vector<double> partners_;
+};
 
 } // namespace
 
-Vector gmres(const Action& apply, const Vector& right_side, Vector start) {
-    double first = 0;
-    for (int restart = 0; restart < max_restarts; ++restart) {
-        Vector residual;
-        residual(s) = right_side(s) - apply(start)(s);
-        first = restart == 0 ? norm(residual) : first;
-        // The bases change at the next step, so a local solve need only gain a few digits.
-        Basis basis(max_basis, start.size());
-        if (!basis.extend(residual, std::max(1e-15 * norm(right_side), 1e-5 * first))) {
+Vector SolveLinear::solve(const Action& apply, const Action& preconditioner, const Vector& right_side,
+                          Vector unknowns) const {
+    Vector residual;
+    residual(s) = right_side(s) - apply(unknowns)(s);
+    const double enough = std::max(tolerance, residual_floor * norm(right_side));
+    Basis images(max_steps, unknowns.size());
+    for (std::size_t step = 0; step < max_steps && norm(residual) > (step == 0 ? 0 : enough); ++step) {
+        if (images.is_full()) {
+            images.clear();
+        }
+        Vector direction = preconditioner ? preconditioner(residual) : residual;
+        Vector image = apply(direction);
+        if (!images.orthonormalise(image, &direction)) {
             break;
         }
-        const Tensor<double, 2> images = krylov_images(apply, basis);
-        start(s) += lstsq(images(k, t), t | k, residual(t))(k) * basis.rows()(k, s);
+        const double share = image(s) * residual(s);
+        unknowns(s) += share * direction(s);
+        residual(s) -= share * image(s);
+        images.add(image, direction);
     }
-    return start;
+    return unknowns;
 }
 
-Vector lowest_eigenvector(const Action& apply, const std::vector<Vector>& avoided, Vector start) {
-    for (int restart = 0; restart < max_restarts; ++restart) {
-        Basis basis(max_basis + avoided.size(), start.size());
-        for (const Vector& other : avoided) {
-            basis.extend(other, 1e-10);
-        }
-        const std::size_t first = basis.size();
-        // A start within the avoided vectors, or one that is an eigenvector, would find nothing lower.
-        Vector probe(start.shape());
-        for (std::size_t place = 0; place < probe.size(); ++place) {
-            probe.data()[place] = std::sin(static_cast<double>(place * place + 1));
-        }
-        probe(s) = start(s) +
-                   (restart > 0 ? 0 : (norm(start) > 0 ? 1e-5 * norm(start) : 1) / norm(probe)) * probe(s);
-        if (!basis.extend(probe, 1e-12 * norm(probe))) {
+Vector LowestEigenvector::solve(const Action& apply, Vector state) const {
+    if (const double size = norm(state); noise > 0 || size == 0) {
+        const Vector probe = random_tensor({state.size()}, std::bit_cast<std::uint64_t>(size) + state.size());
+        state(s) += (size > 0 ? noise * size : 1) / norm(probe) * probe(s);
+    }
+    Basis basis(max_steps + 1, state.size());
+    Tensor<double, 2> projection({max_basis, max_basis});
+    const auto add = [&](const Vector& row, const Vector& image) {
+        basis.add(row, image);
+        const std::size_t last = basis.rows().extent(0) - 1;
+        projection(at(last), range(k, 0, last + 1)) = basis.rows()(k, s) * image(s);
+        projection(range(k, 0, last), at(last)) = projection(at(last), range(k, 0, last));
+    };
+    Vector direction = state;
+    for (std::size_t step = 0; step < max_steps && basis.orthonormalise(direction); ++step) {
+        add(direction, apply(direction));
+        const std::size_t size = basis.rows().extent(0);
+        const auto [values, vectors] = eigh(projection(range(i, 0, size), range(j, 0, size)), i | j);
+        state(s) = vectors(k, at(0)) * basis.rows()(k, s);
+        direction(s) = vectors(k, at(0)) * basis.partners()(k, s) - values[0] * state(s);
+        if (size == state.size() ||
+            (step > 0 && norm(direction) <= std::max(tolerance, residual_floor * norm(values)))) {
             break;
         }
-        const Tensor<double, 2> images = krylov_images(apply, basis);
-        const MatrixView rows = basis.rows(first);
-        const auto [values, vectors] =
-            eigh(0.5 * (rows(i, s) * images(j, s) + images(i, s) * rows(j, s)), i | j);
-        start(s) = vectors(k, at(0)) * rows(k, s);
-        Vector residual;
-        residual(s) = vectors(k, at(0)) * images(k, s) - values.data()[0] * start(s);
-        residual(s) -= basis.rows()(k, t) * residual(t) * basis.rows()(k, s);
-        if (norm(residual) <= 1e-10 * norm(values) / std::sqrt(static_cast<double>(values.size()))) {
-            break;
+        if (basis.is_full()) { // the lowest quarter stays, so that close levels are not lost
+            Tensor<double, 2> rows;
+            Tensor<double, 2> images;
+            const auto lowest = vectors(k, range(j, 0, (size + 3) / 4));
+            rows(j, s) = lowest * basis.rows()(k, s);
+            images(j, s) = lowest * basis.partners()(k, s);
+            basis.clear();
+            for (std::size_t kept = 0; kept < rows.extent(0); ++kept) {
+                Vector row;
+                Vector image;
+                row(s) = rows(at(kept), s);
+                image(s) = images(at(kept), s);
+                add(row, image);
+            }
         }
     }
-    return start;
+    return state;
 }
 
-} // namespace eintrain::detail
+} // namespace eintrain

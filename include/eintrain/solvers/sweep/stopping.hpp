@@ -17,14 +17,19 @@ namespace eintrain {
 struct Score {
     double loss = std::numeric_limits<double>::infinity(); ///< a relative error, an energy, or your own
     std::optional<double> validation;                      ///< the same on held-out samples
+    std::optional<double> residual; ///< of an eigenvector of norm 1: ‖(H − E) u‖, the root of the variance
+    double scale = 1;               ///< what a residual is small against
 
-    /// What iterates are compared by.
-    double merit() const { return validation.value_or(loss); }
+    /// What iterates are compared by. Energies agree to all digits long before their residuals do.
+    double merit() const { return validation.value_or(loss + residual.value_or(0)); }
+
+    /// What a target bounds. An energy near 0 says nothing of its error.
+    double miss() const { return residual ? *residual / scale : std::abs(loss); }
 };
 
 /// Why sweeps ended.
 enum class StopReason : unsigned char {
-    converged, ///< the loss reached the target
+    converged, ///< the loss, or an eigenvector's residual, reached the target
     stagnated, ///< more sweeps stopped helping
     sweep_limit,
     time_limit,
@@ -53,7 +58,7 @@ enum class Gain : unsigned char {
 template <class Defaults>
 struct StopWith {
     std::size_t max_sweeps = Defaults::max_sweeps;
-    double target = Defaults::target; ///< for the size of the loss, and of the validation error
+    double target = Defaults::target; ///< for `Score::miss`, and for the validation error
 
     /// Sweeps end after `patience` of them that do not gain the share `min_gain`.
     std::size_t patience = Defaults::patience;

@@ -22,6 +22,14 @@ public:
     template <class Unknowns>
     Unknowns apply(Window window, const Unknowns& tensor) const;
 
+    /// The part of the operator behind and at a site, times a facing core: (behind, function, operator's
+    /// bond, k).
+    Tensor<double, 4> half_applied(const Tensor<double, 3>& core, std::size_t site,
+                                   Direction direction) const;
+
+    /// An approximate inverse of the operator on one site, or nothing.
+    std::function<Tensor<double, 3>(Tensor<double, 3>)> preconditioner(std::size_t site) const;
+
 private:
     OperatorTrain map_;
     std::vector<Tensor<double, 3>> bonds_;
@@ -37,6 +45,9 @@ public:
     template <class Core>
     void refresh(const Core& core, std::size_t site, Direction direction);
 
+    /// Its part behind and at a site, as a facing core.
+    Tensor<double, 3> half_projected(std::size_t site, Direction direction) const;
+
     /// The fixed train, projected on the stored entries of a window.
     template <class Unknowns>
     Vector project(const LocalUnknowns<Unknowns>& local) const;
@@ -51,11 +62,30 @@ template <class Unknowns>
 struct LocalOperator : LocalUnknowns<Unknowns> {
     const OperatorEnvironments* environments;
     std::vector<Vector> vectors;
+    double penalty = 0; ///< how far `apply` lifts each of those vectors
 
     Vector apply(const Vector& unknowns) const {
-        return this->flattened(environments->apply(this->window(), this->tensor(unknowns)));
+        using namespace indices;
+        Vector image = this->flattened(environments->apply(this->window(), this->tensor(unknowns)));
+        for (const Vector& other : std::span(vectors).first(penalty > 0 ? vectors.size() : 0)) {
+            image(s) += penalty * other(t) * unknowns(t) * other(s);
+        }
+        return image;
     }
     const Vector& right_side() const { return vectors.at(0); }
+
+    /// An approximate inverse, or nothing.
+    std::function<Vector(const Vector&)> preconditioner() const {
+        if constexpr (Unknowns::storage == Storage::dense) {
+            if (auto inverse = this->window().count == 1 ? environments->preconditioner(this->window().first)
+                                                         : nullptr) {
+                return [this, inverse = std::move(inverse)](const Vector& x) {
+                    return this->flattened(inverse(this->tensor(x)));
+                };
+            }
+        }
+        return {};
+    }
 };
 
 /// What the two problems share: the environments of an operator, and of some fixed trains.
@@ -76,14 +106,20 @@ public:
 
     template <class F>
     LocalOperator<typename F::Unknowns> local(const Train<F>& train, Window window) const {
-        LocalOperator<typename F::Unknowns> local{{window, train.contents(window)}, &environments_, {}};
+        LocalOperator<typename F::Unknowns> local{
+            {window, train.contents(window)}, &environments_, {}, penalty_};
         for (const Projections& projections : fixed_) {
             local.vectors.push_back(projections.project(local));
         }
         return local;
     }
 
+    /// Where the operator takes the columns of a facing core, and where the fixed trains go, up to the bond
+    /// ahead. Each position of the operator's bond, and each train, counts about as much as any other.
+    Tensor<double, 3> images(const Tensor<double, 3>& core, std::size_t site, Direction direction) const;
+
 protected:
+    double penalty_ = 0;
     OperatorEnvironments environments_;
     std::vector<Projections> fixed_;
 };
@@ -104,22 +140,30 @@ private:
     Score residual_of(const TensorTrain& train) const;
 };
 
-/// The lowest eigenvalue of a symmetric operator, among tensors orthogonal to the `known` ones.
-/// The loss is the Rayleigh quotient.
+/// The lowest eigenvalue of a symmetric operator, among tensors orthogonal to the `known` eigenvectors.
+/// The loss is the Rayleigh quotient, and the score has its residual.
 class Eigenproblem : public OperatorProblem {
 public:
     /// Throws unless the operator is symmetric.
     explicit Eigenproblem(OperatorTrain map, const std::vector<TensorTrain>& known = {});
 
+    /// One more known eigenvector, of norm 1. A sweep must build its environments anew.
+    void avoid(const TensorTrain& known);
+
+    /// What residuals are measured against: about the standard deviation of the eigenvalues.
+    double scale() const;
+
     /// Infinite while the train is not orthogonal to the known ones.
     template <class F>
     Score score(const Train<F>& train) const {
-        const auto centre = local(train, {train.centre().value()});
-        return quotient_of(centre.start(), centre.apply(centre.start()), centre.vectors);
+        return score_of(to_dense(train));
     }
 
 private:
-    static Score quotient_of(const Vector& state, const Vector& image, const std::vector<Vector>& known);
+    Score score_of(TensorTrain state) const;
+
+    Spectrum spectrum_;
+    double lowest_;
 };
 
 } // namespace eintrain

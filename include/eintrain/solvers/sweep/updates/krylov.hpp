@@ -6,29 +6,43 @@
 #include <functional>
 
 namespace eintrain {
-namespace detail {
 
+/// A linear map on the unknowns of a local problem.
 using Action = std::function<Vector(const Vector&)>;
 
-Vector gmres(const Action& apply, const Vector& right_side, Vector start);
-Vector lowest_eigenvector(const Action& apply, const std::vector<Vector>& avoided, Vector start);
-
-} // namespace detail
-
-/// Solves a local linear system by restarted GMRES.
+/// Solves a local linear system by generalised conjugate residuals, with the problem's preconditioner if it
+/// has one.
 struct SolveLinear {
+    double tolerance = 0;        ///< for the norm of the local residual; 0 goes on to rounding
+    std::size_t max_steps = 320; ///< products with the matrix
+
     Vector operator()(const auto& local) const {
-        return detail::gmres([&](const Vector& x) { return local.apply(x); }, local.right_side(),
-                             local.start());
+        Action preconditioner;
+        if constexpr (requires { local.preconditioner(); }) {
+            preconditioner = local.preconditioner();
+        }
+        return solve([&](const Vector& x) { return local.apply(x); }, preconditioner, local.right_side(),
+                     local.start());
     }
+
+private:
+    Vector solve(const Action& apply, const Action& preconditioner, const Vector& right_side,
+                 Vector unknowns) const;
 };
 
 /// Finds the lowest local eigenvector by restarted Lanczos steps.
 struct LowestEigenvector {
+    double tolerance = 0;        ///< for the norm of the local residual; 0 goes on to rounding
+    std::size_t max_steps = 320; ///< products with the matrix
+    double noise =
+        1e-5; ///< added to the start, relative to it, since an eigenvector would find nothing lower
+
     Vector operator()(const auto& local) const {
-        return detail::lowest_eigenvector([&](const Vector& x) { return local.apply(x); }, local.vectors,
-                                          local.start());
+        return solve([&](const Vector& x) { return local.apply(x); }, local.start());
     }
+
+private:
+    Vector solve(const Action& apply, Vector state) const;
 };
 
 } // namespace eintrain
