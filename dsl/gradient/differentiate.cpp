@@ -34,20 +34,6 @@ bool is_row_major(std::span<const Layout> layouts) {
     return compact;
 }
 
-/// Two entries at one address would add to their gradient at the same time.
-void check_entries_differ(const Call& call, const Node& leaf) {
-    std::vector<Layout> layouts(call.layouts + leaf.first_mode, call.layouts + leaf.end_mode);
-    std::ranges::sort(layouts, {}, [](const Layout& layout) { return std::abs(layout.stride); });
-    for (Size span = 0; const auto& [extent, stride] : layouts) {
-        if (extent > 1 && std::abs(stride) <= span) {
-            fail("gradient needs a variable whose entries have addresses of their own, but a stride of {} "
-                 "repeats some",
-                 stride);
-        }
-        span += (extent - 1) * std::abs(stride);
-    }
-}
-
 /// The tapes of this thread's recent calls.
 std::shared_ptr<Tape> tape_for(const Call& call, const Slope* slopes, const NodeSet& varying) {
     const Formula& formula = *call.formula;
@@ -67,16 +53,26 @@ std::shared_ptr<Tape> tape_for(const Call& call, const Slope* slopes, const Node
         // One that is running belongs to a user's function further out.
         return found->second.use_count() == 1 ? found->second : std::make_shared<Tape>(*found->second);
     }
-    for (std::size_t id = 0; id < formula.nodes.size(); ++id) {
-        if (varying[id] && !formula.nodes[id].sparse) {
-            check_entries_differ(call, formula.nodes[id]);
-        }
-    }
     if (constexpr std::size_t max_tapes = 256; tapes.size() == max_tapes) {
         tapes.clear();
     }
     auto tape = std::make_shared<Tape>(record_tape(call, slopes, varying));
     return tapes[key] = std::move(tape);
+}
+
+/// Runs `target += temporary` for one position of these indices at a time.
+void run_in_turn(FormulaWriter& writer, const Call& call, IndexSet indices) {
+    if (indices == 0) {
+        return run(call);
+    }
+    const int index = first_of(indices);
+    const Size extent = call.extents[index];
+    writer.resize(index, 1);
+    for (Size position = 0; position < extent; ++position) {
+        run_in_turn(writer, call, indices ^ only(index));
+        writer.advance(index, position + 1 < extent ? 1 : -position);
+    }
+    writer.resize(index, extent);
 }
 
 /// Each leaf that meets a mirror lies within it.
@@ -124,7 +120,8 @@ void run_tape(const Call& call, const Slope* slopes, std::span<const Mirror> mir
     for (Tape::Step& step : tape->steps) {
         if (step.formula) {
             std::ranges::transform(step.formula->origins, step.formula->data.begin(), address_of);
-            run(step.formula->call(call.names, call.functions));
+            const Call inner = step.formula->call(call.names, call.functions);
+            step.in_turn == 0 ? run(inner) : run_in_turn(*step.formula, inner, step.in_turn);
         } else {
             const BoundFunction& function =
                 step.slope ? slopes[step.function].function : call.functions[step.function];

@@ -13,8 +13,9 @@ void slopes_of(Elementary function, const T* in, T* out, Size count) {
     };
     const auto exponent = static_cast<T>(function.exponent);
     switch (function.kind) {
-    case ElementaryKind::exp:
-        return apply_in_vectors(function, in, out, count);
+    case ElementaryKind::exp: // finite, so that 1 / (1 + eˣ) has the slope 0 where eˣ overflows, and not ∞ /
+                              // ∞
+        return through(function, [](T power) { return std::min(power, std::numeric_limits<T>::max()); });
     case ElementaryKind::sin:
         return apply_in_vectors({ElementaryKind::cos}, in, out, count);
     case ElementaryKind::cos:

@@ -295,14 +295,38 @@ private:
         }
     }
 
+    /// Without these, each entry of a view has an address of its own. A convolution's view has some.
+    IndexSet repeating_indices(const Node& leaf) const {
+        const Strides strides = strides_of(call_, leaf);
+        std::vector<int> indices = fastest_first_;
+        std::ranges::sort(indices, {}, [&](int index) {
+            return std::pair(std::abs(strides[index]), -call_.extents[index]);
+        });
+        IndexSet repeating = 0;
+        for (Size span = 0; const int index : indices) {
+            if (contains(leaf.free, index) && call_.extents[index] > 1 && std::abs(strides[index]) <= span) {
+                repeating |= only(index);
+            } else {
+                span += (call_.extents[index] - 1) * std::abs(strides[index]);
+            }
+        }
+        return repeating;
+    }
+
     /// `adjoint` is the derivative of the whole formula with respect to this part.
     void pull_back(Subformula& part, TapeTerm adjoint) {
         const Node& node = part.node;
         if (node.is_leaf()) {
+            const IndexSet repeating = node.sparse ? 0 : repeating_indices(node);
+            if (repeating != 0) {
+                adjoint = {{computed(node.free, {adjoint})}};
+            }
             FormulaWriter writer(call_, Assignment::add);
             writer.copy(call_, part.id);
             writer.origins[0] += gradients_origin;
-            return add_formula(std::move(writer), node.free, {adjoint});
+            add_formula(std::move(writer), node.free, {adjoint});
+            tape_.steps.back().in_turn = repeating;
+            return;
         }
         const bool shared = std::ranges::count(part.parts, true, &Subformula::varies) > 1;
         const bool is_work = adjoint.factors.size() > 2 || (adjoint.loops & ~node.free) != 0 ||

@@ -26,6 +26,7 @@ struct Tape {
         int in = 0;
         int out = 0;
         Size entries = 0;
+        IndexSet in_turn = 0; ///< the indices along which the formula's target repeats addresses
     };
 
     std::vector<Step> steps;

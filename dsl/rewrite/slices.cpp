@@ -39,10 +39,8 @@ public:
     }
 
     void run(void* target, bool adds) {
-        const Call slice = writers_[0].call(call_.names, call_.functions);
-        std::vector<void*> data = writers_[0].data;
-        data[0] = target;
-        run_from(*slice.formula, sliced_, data, adds);
+        writers_[0].data[0] = writers_[1].data[0] = target;
+        run_from(sliced_, adds);
     }
 
     SlicedPlan plan{1};
@@ -78,27 +76,20 @@ private:
         }
     }
 
-    /// `data` has the addresses of the slice that the other indices have chosen.
-    void run_from(const Formula& formula, IndexSet open, std::vector<void*> data, bool adds) {
-        FormulaWriter& writer = writers_[int{adds}];
+    void run_from(IndexSet open, bool adds) {
         if (open == 0) {
-            writer.data = std::move(data);
-            return detail::run(writer.call(call_.names, call_.functions));
+            return detail::run(writers_[int{adds}].call(call_.names, call_.functions));
         }
         const int index = first_of(open);
-        for (Size first = 0; first < call_.extents[index]; first += lengths_[index]) {
-            for (FormulaWriter& each : writers_) {
-                each.resize(index, std::min(lengths_[index], call_.extents[index] - first));
+        const Size extent = call_.extents[index];
+        const Size length = lengths_[index];
+        for (Size first = 0; first < extent; first += length) {
+            for (FormulaWriter& writer : writers_) {
+                writer.resize(index, std::min(length, extent - first));
             }
-            run_from(formula, open ^ only(index), data,
-                     adds || (first > 0 && !contains(formula.kept(), index)));
-            for (const Node& node : formula.nodes) {
-                if (node.kind == NodeKind::tensor && first + lengths_[index] < call_.extents[index]) {
-                    const Size stride =
-                        stride_along(formula, node, index, writer.layouts.data(), writer.extents.data());
-                    data[node.argument] = static_cast<char*>(data[node.argument]) +
-                                          lengths_[index] * stride * node.scalar.bytes();
-                }
+            run_from(open ^ only(index), adds || (first > 0 && !contains(call_.formula->kept(), index)));
+            for (FormulaWriter& writer : writers_) {
+                writer.advance(index, first + length < extent ? length : -first);
             }
         }
     }

@@ -125,6 +125,17 @@ void FormulaWriter::resize(int index, Size extent) {
     }
 }
 
+void FormulaWriter::advance(int index, Size positions) {
+    const Formula formula{nodes_, modes_, slots_};
+    for (const Node& node : nodes_) {
+        if (node.kind == NodeKind::tensor) {
+            const Size stride = stride_along(formula, node, index, layouts.data(), extents.data());
+            data[node.argument] =
+                static_cast<char*>(data[node.argument]) + positions * stride * node.scalar.bytes();
+        }
+    }
+}
+
 Strides strides_of(const Call& call, const Node& operand) {
     Strides strides{};
     for (const int index : Members{operand.free}) {

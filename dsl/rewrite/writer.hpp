@@ -37,6 +37,9 @@ public:
     /// Gives an index another extent.
     void resize(int index, Size extent);
 
+    /// Moves the address of each dense tensor so many positions along an index.
+    void advance(int index, Size positions);
+
     // By operand number, and by mode. They may be changed between calls.
     std::vector<void*> data;
     std::vector<int> origins; ///< the original's operand that each was copied from, or -1

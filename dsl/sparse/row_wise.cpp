@@ -206,10 +206,10 @@ std::vector<std::size_t> table_of(const Call& call, const Node& node, IndexSet i
     std::size_t column = table.size();
     table.resize(table.size() + pattern.entries() * width);
     for (const int index : Members{indices}) {
-        const std::size_t* from = pattern.begins().data() + (std::ranges::find(slots, index) - slots.begin());
+        const std::size_t mode = std::ranges::find(slots, index) - slots.begin();
         for (std::size_t point = 0, points = pattern.entries(), order = pattern.order(); point < points;
              ++point) {
-            table[column + point * width] = from[point * order];
+            table[column + point * width] = pattern.begins()[point * order + mode];
         }
         ++column;
     }

@@ -33,10 +33,10 @@ at_release() {
     "$tree/build/bin/bench_$1"
 }
 
-[ $# -gt 0 ] || set -- samples nests microsteps gradients decompositions orders entrywise sweeps scaling small pairs networks formats lasso odd width_notation width_trains compile_time tables scores growth commands
+[ $# -gt 0 ] || set -- samples nests microsteps gradients decompositions orders entrywise operators sweeps scaling small pairs networks formats lasso odd width_notation width_trains compile_time tables scores growth commands
 for name in "$@"; do
     case $name in
-    samples | nests | sweeps | scaling | small | odd | width_* | growth) "$build/bin/bench_$name" ;;
+    samples | nests | operators | sweeps | scaling | small | odd | width_* | growth) "$build/bin/bench_$name" ;;
     pairs | networks | formats | gradients | decompositions | orders | entrywise) "$build/bin/bench_$name" | "$python" "$here/peers.py" ;;
     lasso) "$build/bin/bench_lasso" "$scratch" | "$python" "$here/peers.py" ;;
     microsteps) "$build/bin/bench_microsteps" $(at_release microsteps) ;;

@@ -87,6 +87,7 @@ TEST_CASE("slopes keep their digits where a plain rule would lose them") {
     const Vector far = vector_of({30, -30}), tiny = vector_of({1e-310, 0});
     CHECK(std::abs(gradient(sum(i, tanh(far(i))), far)[1] / (4 * std::exp(-60.0)) - 1) < 1e-14);
     CHECK(std::abs(gradient(1e-300 * log(tiny(at(0))), tiny)[0] / 1e10 - 1) < 1e-12);
+    CHECK(gradient(sum(i, 1 / (1 + exp(30 * far(i)))), far)[0] == 0);
     CHECK(gradient(sum(i, abs(tiny(i)) + pow(tiny(i), 2)), tiny)[1] == 0);
 }
 
@@ -127,5 +128,5 @@ TEST_CASE("a variable counts wherever its entries are read") {
     const Matrix copy = A;
     CHECK_THROWS_WITH(gradient(A(i, i), A, copy), says("does not read variable 2"));
     const Strided<double, 2> toeplitz(A.data(), {2, 2}, {1, 1});
-    CHECK_THROWS_WITH(gradient(toeplitz(i, j) * A(i, j), A), says("addresses of their own"));
+    CHECK(distance(gradient(toeplitz(i, j) * copy(i, j), A), matrix_of({{1, 5}, {4, 0}})) == 0);
 }

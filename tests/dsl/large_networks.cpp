@@ -87,7 +87,7 @@ TEST_CASE("slices serve sums, functions, plans and a target that is read") {
         Matrix first, second = start, third;
         first(i, l) = A(i, j) * tanh(B(j, k)) * A(l, k) - start(l, i);
         second(i, l) -= second(l, m) * A(m, j) * exp(B(j, k)) * A(i, k) + 1;
-        plan(third(i, l), sum(j * k, pow(A(i, j) - A(l, k), 2))).run();
+        plan(third(i, l), sum(j, pow(A(i, j) - A(l, j), 2))).run();
         return std::array{first, second, third};
     };
     const auto expected = results();

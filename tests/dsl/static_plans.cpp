@@ -59,5 +59,7 @@ static_assert(design.extents == std::array<std::size_t, 2>{7, 60} && design.flop
 constexpr auto residual = static_plan<double, decltype(X(i) * exp(X(i) - A(i, j) * U(j)) / X(i))>;
 static_assert(residual.order == "(A * f(B - C * D)) / E" && residual.extents.empty());
 static_assert(static_plan<std::complex<double>, decltype(Z(i) * Z(i)), with_extent(i, 5)>.flops == 40);
+static_assert(EINTRAIN_PLAN(U(i), decltype(-(X(i) - X(i)) * 3)).order == "-(A - B)");
+static_assert(EINTRAIN_PLAN(U(i), decltype(X(i) / X(i))).order == "A / B");
 
 } // namespace static_plans

@@ -32,6 +32,10 @@ TEST_CASE("a train of value 1 keeps it, however its cores share it") {
     CHECK(is_one(entry(round(train + train, {.tolerance = 1e-12}), first) / 2));
     CHECK(is_one(
         evaluate(train, {train.order(), Dictionary::legendre(1)}, Tensor<double, 2>({3, train.order()}))[2]));
+    const TensorTrain even = round(train, {});
+    CHECK(is_one(inner(train + even, train + even) / 4));
+    CHECK(norm(even - train) < 1e-11);
+    CHECK(is_one(norm(project_on_tangent(even, train))));
     train.move_centre(2);
     CHECK(is_one(norm(train.core(2))));
 }

@@ -103,7 +103,7 @@ constexpr void write_order(auto& text, const Formula& formula, const auto& sched
         text += step.work == StaticWork::function ? "f(" : (closes ? "(" : "");
         write_order(text, formula, schedule,
                     step.work == StaticWork::load ? formula.nodes[step.node].argument : step.a.place,
-                    pair || (step.work != StaticWork::function && (bracket || terms > 1)));
+                    pair || (step.work != StaticWork::function && (bracket || terms > 1 || negated)));
         if (pair) {
             text += step.work == StaticWork::divide ? " / " : " * ";
             write_order(text, formula, schedule, step.b.place, true);

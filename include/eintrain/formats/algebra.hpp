@@ -159,15 +159,45 @@ Train<F> operator*(double factor, Train<F> train) {
     return train;
 }
 
-/// The sum, whose ranks are the sums of the ranks (paper W, Lemma 4.5).
+namespace detail {
+
+/// Whether the partial products of two trains differ so in size that one would vanish beside the other.
 template <class F>
-Train<F> operator+(const Train<F>& first, const Train<F>& second) {
-    detail::Stacking<F> sum(first, second);
+bool drift_apart(const Train<F>& first, const Train<F>& second) {
+    constexpr double most_bits = 300;        // their squares must still fit beside `take_exponent`'s range
+    const auto bits = [](const auto& core) { // about 0 for an orthogonal core
+        return std::log2(norm(core) /
+                         std::sqrt(static_cast<double>(std::max(core.extent(0), core.extent(2)))));
+    };
+    double apart = 0;
+    for (std::size_t site = 0;
+         site + 1 < std::min(first.order(), second.order()) && std::abs(apart) <= most_bits; ++site) {
+        apart += bits(first.core(site)) - bits(second.core(site));
+    }
+    return std::abs(apart) > most_bits && std::isfinite(apart);
+}
+
+template <class F>
+Train<F> stacked(const Train<F>& first, const Train<F>& second) {
+    Stacking<F> sum(first, second);
     for (std::size_t site = 0; site < first.order(); ++site) {
         sum.add(site, 0, 0, first.core(site));
         sum.add(site, 1, 1, second.core(site));
     }
     return std::move(sum).train();
+}
+
+} // namespace detail
+
+/// The sum, whose ranks are the sums of the ranks (paper W, Lemma 4.5).
+template <class F>
+Train<F> operator+(const Train<F>& first, const Train<F>& second) {
+    const auto orthogonal = [](Train<F> train) {
+        train.scale_by_power(train.move_centre_scaled(train.order() - 1));
+        return train;
+    };
+    return detail::drift_apart(first, second) ? detail::stacked(orthogonal(first), orthogonal(second))
+                                              : detail::stacked(first, second);
 }
 
 /// The difference, with the ranks of a sum.

@@ -14,9 +14,10 @@ inline void scale_by_power(std::span<double> entries, int exponent) {
     }
 }
 
-/// By which power of two a norm lies beyond 2^±200. Within that, a tensor can meet three more like it.
+/// By which power of two a norm lies beyond 2^±128. Within that, two partial products can meet a core of
+/// 1e200.
 inline int excess_exponent(std::span<const double> entries) {
-    constexpr int widest = 200;
+    constexpr int widest = 128;
     const double size = Lapack<double>::norm(entries);
     const int exponent = size > 0 && std::isfinite(size) ? std::ilogb(size) : 0;
     return exponent - std::clamp(exponent, -widest, widest);

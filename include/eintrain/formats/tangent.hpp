@@ -64,16 +64,21 @@ public:
         using namespace indices;
         detail::check_dimensions(rights_.dimensions(), direction.dimensions());
         std::vector<Tensor<double, 2>> after(order(), Tensor<double, 2>({1, 1}, 1.0));
+        std::vector<int> exponents(order()); // of `after`
         for (std::size_t site = order() - 1; site > 0; --site) {
             after[site - 1](a, l) =
                 direction.core(site)(a, e, b) * rights_.core(site)(l, e, r) * after[site](b, r);
+            exponents[site - 1] = exponents[site] + detail::take_exponent(after[site - 1].values());
         }
+        int exponent = 0;
         Variations variations = zeros();
         Tensor<double, 2> before({1, 1}, 1.0);
         for (std::size_t site = 0; site < order(); ++site) {
             projected(variations[site])(l, e, r) +=
                 before(l, a) * direction.core(site)(a, e, b) * after[site](b, r);
+            detail::scale_by_power(variations[site].values(), exponent + exponents[site]);
             before(r, b) = before(l, a) * lefts_.core(site)(l, e, r) * direction.core(site)(a, e, b);
+            exponent += detail::take_exponent(before.values());
         }
         return gauged(std::move(variations));
     }

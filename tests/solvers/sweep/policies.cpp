@@ -100,7 +100,7 @@ TEST_CASE("naming one field of a nested option leaves the others as they were") 
     const SparseOptions<SparseTrain> sparse{.lasso = {.folds = 5}};
     CHECK((sparse.lasso.folds == 5 && sparse.lasso.refit && sparse.lasso.steps == 60));
     const OperatorOptions levels{.truncation = {.max_rank = 9}, .stop = {.seconds = 5}};
-    CHECK((levels.truncation.tolerance == 1e-13 && levels.stop.min_gain == 1e-13));
+    CHECK((levels.truncation.tolerance == 1e-14 && levels.stop.min_gain == 1e-2));
     CHECK(Adapt{{.max_rank = 9}}.truncation.spare == 2);
     const LassoOptions whole{.folds = 3};
     CHECK((LassoUpdate{whole}.options.folds == 3 && !LassoUpdate{whole}.options.refit));

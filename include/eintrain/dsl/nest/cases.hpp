@@ -27,7 +27,7 @@ struct StaticCase {
     IndexSet long_indices = 0;  ///< go into the vector lanes
     IndexSet short_indices = 0; ///< are loops of run-time length; only beside `unrolled`
     int twin_count = 0;
-    Twins twins[max_static_indices / 3];
+    Twins twins[max_static_indices / 3]{};
     bool possible = true;
 };
 
@@ -98,7 +98,7 @@ constexpr Network first_term(const Formula& formula) {
 constexpr bool guess_twins(const Formula& formula, StaticCase& found, bool neighbours) {
     const Network network = first_term(formula);
     const IndexSet lanes = network.lane_candidates() & ~network.kept;
-    Twins single[max_operands];
+    Twins single[max_operands]{};
     int count = 0;
     int operand = 0;
     for (const int child : formula.children(Formula::root + 1)) {

@@ -114,8 +114,8 @@ struct StaticLoops {
 
     int kept = 0;  ///< loops [0, kept) run over the result
     int count = 0; ///< loops [kept, count) are summed
-    Loop loops[max_static_indices + 1];
-    Loop row; ///< runs over the result too, in the lanes of the registers
+    Loop loops[max_static_indices + 1]{};
+    Loop row{}; ///< runs over the result too, in the lanes of the registers
     Size lanes = 1;
     Size accumulators = 1; ///< how many registers a tile may take
     bool accumulate = false;
@@ -129,7 +129,7 @@ struct StaticTile {
 
     Size width = 1;
     Size size = 0;
-    StaticLoops::Loop offsets[max_size];
+    StaticLoops::Loop offsets[max_size]{};
 
     /// This tile, `count` times along a loop.
     constexpr StaticTile along(const StaticLoops::Loop& loop, Size count) const {

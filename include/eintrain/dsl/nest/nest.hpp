@@ -110,7 +110,8 @@ private:
     template <int S, auto Member>
     [[gnu::always_inline]] void for_each_vector(const auto& body) {
         constexpr auto box = plan.steps[S].*Member;
-        const Size end = box.place < 0 ? 0 : entries_of<S, Member>();
+        const Size end =
+            box.place < 0 ? 0 : (box.entries > 0 ? entries_of<S, Member>() : plan.entries[box.place]);
         for (int part = 0; part <= int{box.complex}; ++part) {
 #pragma GCC unroll 24
             for (Size k = 0; k < end; k += lanes) {

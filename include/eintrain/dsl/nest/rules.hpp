@@ -94,7 +94,7 @@ inline constexpr Size max_long_beside_short = 2048;
 
 /// The loops of a step, and the index of each.
 struct OrderedLoops {
-    StaticLoops loops;
+    StaticLoops loops{};
     int indices[max_static_indices + 1]{};
 };
 

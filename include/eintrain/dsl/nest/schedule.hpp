@@ -18,14 +18,14 @@ struct StaticBox {
     bool complex = false;
     bool conjugated = false;
     int fastest = -1;
-    Size entries = 1; ///< of a temporary
+    Size entries = 1; ///< of a temporary, or 0 once it is seen through a delta
     Size strides[Indices + 1]{};
 
     /// Sets index `from` equal to index `to`.
     constexpr void merge_index(int from, int to) {
         if (contains(indices, from)) {
             strides[to] += strides[from];
-            strides[from] = 0;
+            strides[from] = entries = 0;
             indices = (indices & ~only(from)) | only(to);
         }
     }
@@ -52,12 +52,12 @@ struct StaticScale {
 template <int Indices>
 struct StaticStep {
     StaticWork work = StaticWork::multiply;
-    StaticBox<Indices> out;
-    StaticBox<Indices> a;
-    StaticBox<Indices> b;
-    StaticBox<Indices> y;
+    StaticBox<Indices> out{};
+    StaticBox<Indices> a{};
+    StaticBox<Indices> b{};
+    StaticBox<Indices> y{};
     int node = 0;
-    StaticScale scale;
+    StaticScale scale{};
     bool accumulate = false;
     bool clears = false;     ///< zeros all of the temporary first, since it writes only a part
     bool sums_lanes = false; ///< out gathers the terms of every vector, lane by lane
@@ -72,7 +72,7 @@ template <int Indices, int Nodes>
 struct StaticSchedule {
     static constexpr int max_steps = 5 * Nodes;
 
-    StaticStep<Indices> steps[max_steps];
+    StaticStep<Indices> steps[max_steps]{};
     int count = 0;
     int places = 0;
     Size entries[Nodes + max_steps]{}; ///< the room for each temporary's real part
@@ -260,10 +260,11 @@ private:
             schedule.entries[total.place] += lanes_; // it is written in whole vectors
             step.a = add({.work = StaticWork::total, .out = total, .a = partial});
             step.b = {};
-            if (step.out.place == Box::nowhere && step.scale.is_one() && step.out.indices == kept &&
-                step.out.complex == complex) {
-                return total;
-            }
+        }
+        if (step.out.place == Box::nowhere && step.a.place >= formula_.summary.operands &&
+            step.a.entries > 0 && step.b.place == Box::nowhere && step.scale.is_one() &&
+            step.out.indices == step.a.indices && step.out.complex == step.a.complex && !step.a.conjugated) {
+            return step.a; // a temporary needs no copy
         }
         if (step.out.place == Box::nowhere) {
             step.out = temporary_for(step.out, step.a, step.b);
@@ -350,7 +351,9 @@ private:
         // A divisor divides the whole product, before its indices are summed. Its reciprocal might overflow.
         if (divisors.count > 0) {
             product.indices &= last.out.indices | divided;
-            product = contract(factors, {.out = product, .scale = last.scale});
+            const bool as_it_is =
+                factors.count <= 1 && last.scale.is_one() && factors.boxes[0].indices == product.indices;
+            product = as_it_is ? factors.boxes[0] : contract(factors, {.out = product, .scale = last.scale});
             for (const Box& box : divisors.all()) {
                 const Box like{.indices = product.indices | box.indices,
                                .complex = product.complex || box.complex};

@@ -103,7 +103,8 @@ public:
     }
 
     /// The present iterate.
-    const Train<F>& train() const {
+    Train<F> train() const&& { return train(); }
+    const Train<F>& train() const& {
         build_environments(); // for a caller who hands it to the problem
         return train_;
     }

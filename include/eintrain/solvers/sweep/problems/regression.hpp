@@ -14,7 +14,8 @@ public:
     explicit Regression(Samples samples, std::size_t training = unlimited);
 
     /// All the samples, and how many of the first ones are trained on.
-    const Samples& samples() const { return samples_; }
+    const Samples& samples() const& { return samples_; }
+    Samples samples() const&& { return samples_; }
     std::size_t training() const { return training_; }
 
     /// Other values at the same points. The stacks stay.
