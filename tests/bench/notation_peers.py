@@ -16,7 +16,7 @@ from timing import seconds
 generator = np.random.default_rng(0)
 
 
-def train_loss(y: Any, phi: Any, *cores: Any) -> Any:
+def train_loss(y: torch.Tensor, phi: torch.Tensor, *cores: torch.Tensor) -> torch.Tensor:
     stack = torch.ones(1, phi.shape[1], dtype=phi.dtype)
     for core in cores:
         stack = (torch.tensordot(core, stack, ([0], [0])) * phi[:, None, :]).sum(0)
@@ -58,8 +58,12 @@ def decomposition_ratios(name: str, sizes: str, ours: float, _: float) -> dict[s
     tensor = generator.uniform(-1, 1, (side,) * 3)
     options = {"n_iter_max": sweeps, "init": "random", "tol": 0}
     if name == "cp":
-        return {"CP-ALS, against tensorly": seconds(lambda: tensorly.decomposition.parafac(tensor, rank, **options)) / ours}
-    return {"HOOI, against tensorly": seconds(lambda: tensorly.decomposition.tucker(tensor, [rank] * 3, **options)) / ours}
+        return {
+            "CP-ALS, against tensorly": seconds(lambda: tensorly.decomposition.parafac(tensor, rank, **options)) / ours
+        }
+    return {
+        "HOOI, against tensorly": seconds(lambda: tensorly.decomposition.tucker(tensor, [rank] * 3, **options)) / ours
+    }
 
 
 def order_ratios(labels: str, extents: str, ours: float, our_flops: float) -> dict[str, float]:
@@ -67,9 +71,12 @@ def order_ratios(labels: str, extents: str, ours: float, our_flops: float) -> di
     *inputs, output = ([opt_einsum.get_symbol(int(k)) for k in term.split(",") if k] for term in labels.split(";"))
     sizes = {opt_einsum.get_symbol(k): int(extent) for k, extent in enumerate(extents.split(","))}
     warnings.simplefilter("ignore")
-    searches = [
+    searches: list[Callable[[], Any]] = [
         lambda: cotengra.ContractionTree.from_path(
-            inputs, output, sizes, path=opt_einsum.RandomGreedy(max_repeats=128)(list(map(set, inputs)), set(output), sizes)
+            inputs,
+            output,
+            sizes,
+            path=opt_einsum.RandomGreedy(max_repeats=128)(list(map(set, inputs)), set(output), sizes),
         ),
         lambda: cotengra.HyperOptimizer(
             methods=["greedy"], max_repeats=32, reconf_opts={}, minimize="flops", optlib="random", parallel=False
@@ -80,7 +87,9 @@ def order_ratios(labels: str, extents: str, ours: float, our_flops: float) -> di
         start = time.perf_counter()
         tree = search()
         spent = time.perf_counter() - start
-        flops = sum(tree.get_flops(node) * (1 + (tree.get_flops(node) > tree.get_size(node))) for node, _, _ in tree.traverse())
+        flops = sum(
+            tree.get_flops(node) * (1 + (tree.get_flops(node) > tree.get_size(node))) for node, _, _ in tree.traverse()
+        )
         found.append((flops, spent))
     return {
         "our flops over the better search's": our_flops / min(found)[0],
@@ -100,7 +109,9 @@ def function_ratios(formula: str, kind: str, ours: float, _: float) -> dict[str,
         return {f"a formula of several functions in {kind}, against numpy": seconds(several[formula]) / ours}
     function, *exponent = formula.split(":")
     arguments = [x, *map(float, exponent)]
-    return {f"one function in {kind}, against numpy": seconds(lambda: getattr(np, function)(*arguments, out=out)) / ours}
+    return {
+        f"one function in {kind}, against numpy": seconds(lambda: getattr(np, function)(*arguments, out=out)) / ours
+    }
 
 
 def coordinate_ratios(rows: str, in_row: str, ours: float, _: float) -> dict[str, float]:

@@ -4,7 +4,8 @@
 #include <eintrain/dsl/bind.hpp>
 #include <eintrain/dsl/nest/rules.hpp>
 
-namespace eintrain::detail::inline EINTRAIN_NESTS {
+namespace eintrain::detail {
+inline namespace EINTRAIN_NESTS {
 
 /// One case of a formula; see `static_case`.
 template <auto F, int Number, bool WithTwins>
@@ -256,4 +257,5 @@ private:
     }
 };
 
-} // namespace eintrain::detail::inline EINTRAIN_NESTS
+} // namespace EINTRAIN_NESTS
+} // namespace eintrain::detail

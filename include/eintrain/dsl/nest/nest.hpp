@@ -6,7 +6,8 @@
 
 #include <tuple>
 
-namespace eintrain::detail::inline EINTRAIN_NESTS {
+namespace eintrain::detail {
+inline namespace EINTRAIN_NESTS {
 
 /// The nest of one case of a formula; see `static_case`.
 template <auto F, class Functions, int Number, bool WithTwins>
@@ -303,4 +304,5 @@ private:
     }
 };
 
-} // namespace eintrain::detail::inline EINTRAIN_NESTS
+} // namespace EINTRAIN_NESTS
+} // namespace eintrain::detail

@@ -19,7 +19,8 @@
 #define EINTRAIN_ROW_BYTES 16
 #endif
 
-namespace eintrain::detail::inline EINTRAIN_NESTS {
+namespace eintrain::detail {
+inline namespace EINTRAIN_NESTS {
 
 inline constexpr Size row_bytes = EINTRAIN_ROW_BYTES;
 
@@ -140,4 +141,5 @@ constexpr OrderedLoops loops_of(const Schedule& schedule, const Step& step, Inde
     return ordered;
 }
 
-} // namespace eintrain::detail::inline EINTRAIN_NESTS
+} // namespace EINTRAIN_NESTS
+} // namespace eintrain::detail
