@@ -149,6 +149,32 @@ double expectation(const OperatorTrain& map, const TensorTrain& train) {
     return right.data()[0] / length / length;
 }
 
+double residual_norm(const OperatorTrain& map, const TensorTrain& train, const TensorTrain& right_side) {
+    detail::check_dimensions(map.dimensions(), train.dimensions());
+    detail::check_dimensions(transposed(map).dimensions(), right_side.dimensions());
+    // The triangular factor of the sites so far. Its columns are the bond of A u, and then that of f.
+    Tensor<double, 2> factor({1, 2}, 1.0);
+    int exponent = 0;
+    for (std::size_t site = 0; site < map.order(); ++site) {
+        const std::size_t before = map.core(site).extent(0) * train.rank(site);
+        const std::size_t after = map.core(site).extent(3) * train.rank(site + 1);
+        Tensor<double, 3> core(
+            {factor.extent(0), map.core(site).extent(1), after + right_side.rank(site + 1)});
+        const Strided<const double, 3> image(
+            factor.data(), {factor.extent(0), map.core(site).extent(0), train.rank(site)},
+            {factor.stride(0), static_cast<std::ptrdiff_t>(train.rank(site)), 1});
+        const Strided<double, 4> next(
+            core.data(), {core.extent(0), core.extent(1), map.core(site).extent(3), train.rank(site + 1)},
+            {core.stride(0), core.stride(1), static_cast<std::ptrdiff_t>(train.rank(site + 1)), 1});
+        next(k, f, v, r) = image(k, u, l) * map.core(site)(u, f, e, v) * train.core(site)(l, e, r);
+        core(k, f, range(b, after, core.extent(2))) =
+            factor(k, range(a, before, factor.extent(1))) * right_side.core(site)(a, f, b);
+        factor = triangular_factor(core(k, f, r), (k * f) | r);
+        exponent += detail::take_exponent(factor.values());
+    }
+    return std::ldexp(norm(k, factor(k, at(0)) - factor(k, at(1))), exponent);
+}
+
 Spectrum spectrum_of(const OperatorTrain& map) {
     const TensorTrain entries = entries_of(map);
     const TensorTrain identity = entries_of(OperatorTrain(map.dimensions(), {LocalTerm{}}));

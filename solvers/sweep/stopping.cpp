@@ -33,6 +33,9 @@ std::optional<StopReason> Monitor::verdict(std::size_t sweeps, const Score& scor
         return StopReason::converged;
     }
     const double now = stop_.gain == Gain::lower_merit ? score.merit() : score.loss;
+    // A start that is an eigenvector sets no mark, or the search for a lower one would end before it can
+    // gain.
+    mark_ = may_end || !score.residual ? mark_ : std::numeric_limits<double>::infinity();
     if ((stop_.gain == Gain::any_change ? std::abs(mark_ - now) : mark_ - now) >
         stop_.min_gain * score.residual.value_or(std::abs(now))) {
         mark_ = now;

@@ -20,6 +20,7 @@ constexpr double searched_unknowns = 4096;
 constexpr std::size_t searching_steps = 2000;
 constexpr std::size_t refining_steps = 400;
 constexpr std::size_t least_steps = 5;
+constexpr std::size_t most_steps = 600;
 
 /// The coarsest rounding that leaves the result as good. It drops the directions that the sweeps only tried.
 template <class F>
@@ -60,6 +61,11 @@ Result<Train<F>> sweep_with(const Train<F>& start, const auto& problem, auto upd
                                   : run_tuned(Sweep(start, problem, update, gauge));
     if (std::isfinite(result.score.loss) && !is_interruption(result.reason)) {
         round_result(result, problem, options.stop);
+    }
+    // The result is the best iterate, which need not be the one that ended the sweeps.
+    if (result.reason == StopReason::converged || result.reason == StopReason::stagnated) {
+        result.reason =
+            result.score.miss() <= options.stop.target ? StopReason::converged : StopReason::stagnated;
     }
     return result;
 }
@@ -111,12 +117,21 @@ std::vector<Result<Train<F>>> lowest_eigenpairs(const OperatorTrain& map, const 
     Eigenproblem problem(map);
     check_charges(map, start);
     const auto mode = static_cast<double>(std::ranges::max(start.dimensions()));
+    double before = 0;
     const auto tune = [&](auto& sweep, std::size_t sweeps, const Score& score) {
         const bool searching = sweeps < searching_sweeps || !score.residual;
         follow_residual(sweep, options, searching ? 1e-4 * problem.scale() : *score.residual,
                         problem.scale());
         sweep.update.noise = searching ? 0.1 : 0;
-        sweep.update.max_steps = least_steps + (searching ? searching_steps : refining_steps) / start.order();
+        // A residual that falls slowly, though the ranks have room, means levels that only more steps tell
+        // apart.
+        const bool crowded = sweeps > searching_sweeps && score.miss() > before / 3 &&
+                             std::ranges::count(sweep.train().ranks(), options.truncation.max_rank) == 0;
+        const std::size_t usual =
+            least_steps + (searching ? searching_steps : refining_steps) / start.order();
+        sweep.update.max_steps =
+            crowded && options.two_site ? std::min(4 * sweep.update.max_steps, most_steps) : usual;
+        before = score.miss();
         if constexpr (requires { sweep.gauge.least_rank; }) {
             const double window = mode <= max_mode_for_two_sites ? mode * mode : mode;
             sweep.gauge.least_rank =

@@ -39,6 +39,7 @@ TEST_CASE("the algebra of operators agrees with their matrices") {
     const TensorTrain state = random_train(Dimensions(5, 2), {2, 3, 3, 2}, seed);
     const Vector U = plain_entries(state);
     CHECK(std::abs(expectation(B, state) - double(U(i) * Y(i, j) * U(j) / (U(k) * U(k)))) < 1e-12);
+    CHECK(std::abs(residual_norm(B, state, 2.0 * state) - norm(Y(i, j) * U(j) - 2 * U(i))) < 1e-12);
     const auto [mean, deviation] = spectrum_of(A);
     CHECK(std::abs(mean * mean + deviation * deviation - double(X(i, j) * X(j, i)) / 32) < 1e-12);
 }

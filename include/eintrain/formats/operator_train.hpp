@@ -60,6 +60,9 @@ double expectation(const OperatorTrain& map, const Train<F>& train) {
     return expectation(map, to_dense(train));
 }
 
+/// ‖A u − f‖. It neither squares nor forms A u, whose ranks are products.
+double residual_norm(const OperatorTrain& map, const TensorTrain& train, const TensorTrain& right_side);
+
 /// The mean and the standard deviation of the eigenvalues of a symmetric operator. For any other square one,
 /// they are those of its diagonal, and of the rows that are left without that mean.
 struct Spectrum {

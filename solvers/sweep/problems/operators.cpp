@@ -4,11 +4,67 @@ namespace eintrain {
 
 using namespace indices;
 
+namespace {
+
+/// Each entry of a sparse core costs a pass over the blocks. Beyond so many for each bond position and
+/// function, the dense product wins.
+constexpr std::size_t max_entries_per_position = 8;
+
+/// Below this bond size, the blocks' own cost outweighs the work that they save.
+constexpr std::size_t min_rank_for_blocks = 48;
+
+/// Above this bond size, an operator's square costs more than it saves.
+constexpr std::size_t max_rank_for_square = 12;
+
+/// bond(a, u, l) · core(l, e, r) · map(u, f, e, v). The planner would not know that the operator's entries
+/// should meet the blocks last.
+BlockTensor<double, 4> half_product(const BlockTensor<double, 3>& bond, const BlockTensor<double, 3>& core,
+                                    const auto& map) {
+    BlockTensor<double, 4> joined;
+    BlockTensor<double, 4> image;
+    joined(a, u, e, r) = bond(a, u, l) * core(l, e, r);
+    image(a, f, v, r) = joined(a, u, e, r) * map;
+    return image;
+}
+
+} // namespace
+
 OperatorEnvironments::OperatorEnvironments(OperatorTrain map)
     : map_(std::move(map)), bonds_(map_.order() + 1, Tensor<double, 3>({1, 1, 1}, 1.0)) {}
 
+void OperatorEnvironments::prepare_blocks() {
+    block_bonds_.resize(bonds_.size());
+    block_bonds_.front()(a, u, l) = Tensor<double, 3>({1, 1, 1}, 1.0)(a, u, l);
+    block_bonds_.back() = block_bonds_.front();
+    for (std::size_t site = 0; site < map_.order(); ++site) {
+        CooTensor<double, 4> entries;
+        entries(u, f, e, v) = map_.core(site)(u, f, e, v);
+        if (entries.size() >
+            max_entries_per_position * entries.extent(1) * std::max(entries.extent(0), entries.extent(3))) {
+            return sparse_map_.clear();
+        }
+        sparse_map_.emplace_back()(u, f, e, v) = entries(u, f, e, v);
+    }
+}
+
 template <class Core>
 void OperatorEnvironments::refresh(const Core& core, std::size_t site, Direction direction) {
+    if constexpr (Core::storage == Storage::blocks) {
+        if (block_bonds_.empty()) {
+            prepare_blocks();
+        }
+        if (!sparse_map_.empty()) {
+            const bool right = direction == Direction::right;
+            const Core faced = facing(core, direction);
+            const auto image =
+                right ? half_product(block_bonds_[site], faced, sparse_map_[site](u, f, e, v))
+                      : half_product(block_bonds_[site + 1], faced, sparse_map_[site](v, f, e, u));
+            Core& ahead = block_bonds_[right ? site + 1 : site] = {};
+            ahead(b, v, r) = image(a, f, v, r) * faced(a, f, b);
+            bonds_[right ? site + 1 : site](b, v, r) = ahead(b, v, r);
+            return;
+        }
+    }
     const Tensor<double, 4>& map = map_.core(site);
     Tensor<double, 3>& left = bonds_[site];
     Tensor<double, 3>& right = bonds_[site + 1];
@@ -21,10 +77,26 @@ void OperatorEnvironments::refresh(const Core& core, std::size_t site, Direction
 
 template <class Unknowns>
 Unknowns OperatorEnvironments::apply(Window window, const Unknowns& tensor) const {
+    if constexpr (Unknowns::storage == Storage::blocks) {
+        if (!sparse_map_.empty() &&
+            tensor.extent(0) * tensor.extent(2) >= min_rank_for_blocks * min_rank_for_blocks) {
+            BlockTensor<double, 4> pair;
+            if (window.count == 2) {
+                pair(u, f * h, e * g, v) =
+                    sparse_map_[window.first](u, f, e, w) * sparse_map_[window.first + 1](w, h, g, v);
+            }
+            Unknowns image = tensor;
+            projected(image)(a, f, b) =
+                half_product(block_bonds_[window.first], tensor,
+                             (window.count == 2 ? std::as_const(pair)
+                                                : sparse_map_[window.first])(u, f, e, v))(a, f, v, r) *
+                block_bonds_[window.first + window.count](b, v, r);
+            return image;
+        }
+    }
     const Tensor<double, 3>& left = bonds_[window.first];
     const Tensor<double, 3>& right = bonds_[window.first + window.count];
     const Tensor<double, 4>& map = map_.core(window.first);
-    // The environments are dense, so the blocks would gain nothing from being taken one by one.
     Tensor<double, 3> dense;
     dense(l, e, r) = tensor(l, e, r);
     if (window.count == 1) {
@@ -132,7 +204,7 @@ Tensor<double, 3> OperatorProblem::images(const Tensor<double, 3>& core, std::si
 Score LinearSystem::residual_of(const TensorTrain& train) const {
     const TensorTrain& right_side = fixed_.front().fixed();
     const double size = norm(right_side);
-    return {norm(environments_.map() * train - right_side) / (size > 0 ? size : 1)};
+    return {residual_norm(environments_.map(), train, right_side) / (size > 0 ? size : 1)};
 }
 
 Eigenproblem::Eigenproblem(OperatorTrain map, const std::vector<TensorTrain>& known)
@@ -140,6 +212,10 @@ Eigenproblem::Eigenproblem(OperatorTrain map, const std::vector<TensorTrain>& kn
       lowest_(spectrum_.mean) {
     if (!is_symmetric(environments_.map())) {
         detail::fail("an eigenproblem needs a symmetric operator");
+    }
+    if (std::ranges::all_of(environments_.map().ranks(),
+                            [](std::size_t rank) { return rank <= max_rank_for_square; })) {
+        square_ = environments_.map() * environments_.map();
     }
     for (const TensorTrain& train : known) {
         avoid(1 / norm(train) * train);
@@ -159,9 +235,10 @@ double Eigenproblem::scale() const {
     return size > 0 ? size : 1;
 }
 
-Score Eigenproblem::score_of(TensorTrain state) const {
+template <class F>
+Score Eigenproblem::score(Train<F> state) const {
     const OperatorTrain& map = environments_.map();
-    static_cast<void>(state.move_centre_scaled(0));
+    static_cast<void>(state.move_centre_scaled(state.centre().value_or(0)));
     const double length = norm(state);
     state.scale(length > 0 ? 1 / length : 0);
     if (length == 0 || std::ranges::any_of(fixed_, [&](const Projections& known) {
@@ -169,20 +246,18 @@ Score Eigenproblem::score_of(TensorTrain state) const {
         })) {
         return {};
     }
-    const double energy = expectation(map, state);
+    const double energy = OperatorEnvironments(map).sandwich(state);
     // ⟨H²⟩ − E² is much the cheaper, but keeps only what lies well above its rounding errors.
-    Tensor<double, 4> square({1, 1, 1, 1}, 1.0);
-    for (std::size_t site = state.order(); site-- > 0;) {
-        const auto& core = state.core(site);
-        square(a, u, p, l) = core(a, f, b) * map.core(site)(u, f, g, v) * map.core(site)(p, g, e, q) *
-                             core(l, e, r) * square(b, v, q, r);
-    }
-    const double variance = square.data()[0] - energy * energy;
+    const double variance = square_ ? OperatorEnvironments(*square_).sandwich(state) - energy * energy : 0;
     const bool reliable =
         variance > 1e-13 * std::pow(std::abs(energy) + std::abs(spectrum_.mean) + scale(), 2);
     return {.loss = energy,
-            .residual = reliable ? std::sqrt(variance) : norm(map * state - energy * state),
+            .residual = reliable ? std::sqrt(variance)
+                                 : residual_norm(map, to_dense(state), energy * to_dense(state)),
             .scale = scale()};
 }
+
+template Score Eigenproblem::score(TensorTrain) const;
+template Score Eigenproblem::score(BlockTrain) const;
 
 } // namespace eintrain

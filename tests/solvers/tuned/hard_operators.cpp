@@ -67,6 +67,26 @@ TEST_CASE("random operators and systems agree with their full matrices", "[long]
     CHECK(spins::system_residual(8, seed) < 1e-10);
 }
 
+TEST_CASE("environments in blocks act as the dense ones do", "[long]") {
+    const OperatorTrain map = spins::operator_of(16, spins::random_terms(16, 4, true));
+    const BlockTrain blocks = random_train(BlockSparse::of_degree(Dimensions(16, 2), 8), 16, 1);
+    const auto image_at = [&](const auto& train, Window window) {
+        OperatorEnvironments environments(map);
+        for (std::size_t site = 0; site < window.first; ++site) {
+            environments.refresh(train.core(site), site, Direction::right);
+        }
+        for (std::size_t site = 15; site >= window.first + window.count; --site) {
+            environments.refresh(train.core(site), site, Direction::left);
+        }
+        return dense_copy(environments.apply(window, train.contents(window)));
+    };
+    REQUIRE(blocks.rank(7) * blocks.rank(8) > 3000);
+    for (const Window window : {Window{7, 1}, Window{7, 2}}) {
+        const auto expected = image_at(to_dense(blocks), window);
+        CHECK(distance(image_at(blocks, window), expected) < 1e-12 * norm(expected));
+    }
+}
+
 TEST_CASE("a result says converged only if its residual is small") {
     const OperatorTrain chain = spins::operator_of(6, spins::chain(6));
     const auto narrow =

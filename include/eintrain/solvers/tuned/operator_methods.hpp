@@ -13,7 +13,7 @@ struct OperatorOptions {
         static constexpr std::size_t max_rank = 128;
         static constexpr std::size_t max_sweeps = 60;
         static constexpr double target = 1e-11;
-        static constexpr std::size_t patience = 2;
+        static constexpr std::size_t patience = 3;
         static constexpr double min_gain = 1e-2;
     };
 

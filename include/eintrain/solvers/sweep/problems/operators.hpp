@@ -30,9 +30,24 @@ public:
     /// An approximate inverse of the operator on one site, or nothing.
     std::function<Tensor<double, 3>(Tensor<double, 3>)> preconditioner(std::size_t site) const;
 
+    /// ⟨u, A u⟩, by refreshing every bond.
+    template <class F>
+    double sandwich(const Train<F>& train) {
+        for (std::size_t site = 0; site < train.order(); ++site) {
+            refresh(train.core(site), site, Direction::right);
+        }
+        return bonds_.back().data()[0];
+    }
+
 private:
+    void prepare_blocks();
+
     OperatorTrain map_;
     std::vector<Tensor<double, 3>> bonds_;
+    // For block-sparse trains: the entries of the cores that are not zero, if those are few, and the bonds in
+    // blocks.
+    std::vector<BlockTensor<double, 4>> sparse_map_;
+    std::vector<BlockTensor<double, 3>> block_bonds_;
 };
 
 /// For each bond, a fixed train in the train's basis on its canonical side.
@@ -155,13 +170,10 @@ public:
 
     /// Infinite while the train is not orthogonal to the known ones.
     template <class F>
-    Score score(const Train<F>& train) const {
-        return score_of(to_dense(train));
-    }
+    Score score(Train<F> state) const;
 
 private:
-    Score score_of(TensorTrain state) const;
-
+    std::optional<OperatorTrain> square_; ///< unless its bonds would be large
     Spectrum spectrum_;
     double lowest_;
 };
