@@ -118,6 +118,7 @@ std::vector<Tensor<double, 4>> cores_of(const std::vector<std::size_t>& dimensio
             Rests::Rest step;
         };
         std::vector<Move> moves;
+        moves.reserve(columns.size() + beginning[site].size());
         for (const auto& [rest, column] : columns) {
             moves.push_back({column, 1, rests.at_site(rest, site)});
         }
@@ -137,11 +138,10 @@ std::vector<Tensor<double, 4>> cores_of(const std::vector<std::size_t>& dimensio
             moved(u, m, at(columns[step.next])) +=
                 coefficient * shares(u, at(column)) * coordinates(at(step.matrix), m);
         }
-        detail::Echelon next =
-            site + 1 < dimensions.size()
-                ? detail::echelon_of(reshaped(std::move(moved), std::array{rows, columns.size()}))
-                : detail::Echelon{};
-        if (site + 1 == dimensions.size()) {
+        detail::Echelon next;
+        if (site + 1 < dimensions.size()) {
+            next = detail::echelon_of(reshaped(std::move(moved), std::array{rows, columns.size()}));
+        } else { // only what is done counts
             next.mixing(u * m, c) = moved(u, m, range(c, 0, 1));
         }
         detail::check_operator_size(stored += static_cast<double>(shares.extent(0) * local.extent(1)) *

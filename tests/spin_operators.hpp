@@ -4,6 +4,7 @@
 #include <eintrain/solvers.hpp>
 
 #include <random>
+#include <ranges>
 
 namespace spins {
 
@@ -54,11 +55,11 @@ inline Matrix full_matrix(std::size_t count, const Terms& terms, int spins_up = 
         for (const auto& [coefficient, factors] : terms) {
             std::size_t image = patterns[column];
             double value = coefficient;
-            for (auto factor = factors.rbegin(); factor != factors.rend(); ++factor) {
-                const std::size_t bit = count - 1 - factor->site;
+            for (const eintrain::LocalFactor& factor : factors | std::views::reverse) {
+                const std::size_t bit = count - 1 - factor.site;
                 const std::size_t from = (image >> bit) & 1U;
-                const std::size_t to = factor->matrix[{0, from}] != 0 ? 0 : 1;
-                value *= factor->matrix[{to, from}];
+                const std::size_t to = factor.matrix[{0, from}] != 0 ? 0 : 1;
+                value *= factor.matrix[{to, from}];
                 image ^= (from ^ to) << bit;
             }
             if (value != 0) {

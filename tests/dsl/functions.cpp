@@ -105,7 +105,7 @@ TEMPLATE_TEST_CASE("a divisor whose reciprocal overflows still divides", "", flo
     CHECK(distance(R, ones) < 1e-5);
     R(j, k) = E(i, j) * ones(i, k) / Z(i); // its index is summed
     CHECK(distance(R, ones) < 1e-5);
-    R(i, k) += 2 * ones(i, k) - exp(E(i, j) * ones(j, k) / Z(i) - 1) / (Z(k) / Z(k));
+    R(i, k) += 2 * ones(i, k) - exp(E(i, j) * ones(j, k) / Z(i) - 1) / (E(k, l) * ones(l, k) / Z(k));
     CHECK(distance(R, Tensor<TestType, 2>({size, size}, 2)) < 1e-5);
     CooTensor<TestType, 2> sparse;
     sparse(i, j) = E(i, j);

@@ -14,9 +14,10 @@ namespace eintrain::detail {
 /// `Width` entries in one register. Left to itself, a compiler often vectorises the wrong loop.
 template <class T, Size Width>
 struct Lanes {
-    typedef T Type __attribute__((vector_size(Width * sizeof(T)))); // NOLINT(modernize-use-using)
-    typedef T Unaligned
-        __attribute__((vector_size(Width * sizeof(T)), aligned(sizeof(T)))); // NOLINT(modernize-use-using)
+    // NOLINTBEGIN(modernize-use-using): GCC drops these attributes from an alias
+    typedef T Type __attribute__((vector_size(Width * sizeof(T))));
+    typedef T Unaligned __attribute__((vector_size(Width * sizeof(T)), aligned(sizeof(T))));
+    // NOLINTEND(modernize-use-using)
 
     template <Size Stride, class From>
     [[gnu::always_inline]] static void read(Type& lanes, const From* from) {

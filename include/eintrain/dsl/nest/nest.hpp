@@ -88,7 +88,8 @@ private:
         for (Size end = extent & -block;; end = extent) {
             do {
                 (run_step < plan.steps[Steps].lane == last.lane ? Steps : -1 > (), ...);
-            } while ((first_ += block) != end);
+                this->first_ += block;
+            } while (this->first_ != end);
             if (end == extent) {
                 return;
             }
@@ -144,11 +145,12 @@ private:
             if constexpr (step.work == StaticWork::load) {
                 Frame::template copy<S, step.node, step.out.indices>(0, 0);
             } else if constexpr (step.work == StaticWork::store) {
-                if (step.lane >= 0 && __builtin_expect(overlap_ > 0, 0)) {
-                    Frame::template copy<S, Formula::target, Frame::formula.kept(), step.lane >= 0>(0, 0);
-                } else {
-                    Frame::template copy<S, Formula::target, Frame::formula.kept()>(0, 0);
+                if constexpr (step.lane >= 0) {
+                    if (__builtin_expect(overlap_ > 0, 0)) {
+                        return Frame::template copy<S, Formula::target, Frame::formula.kept(), true>(0, 0);
+                    }
                 }
+                Frame::template copy<S, Formula::target, Frame::formula.kept()>(0, 0);
             } else if constexpr (step.work == StaticWork::function) {
                 apply_function<S>();
             } else if constexpr (step.work == StaticWork::pairs) {
