@@ -16,6 +16,9 @@ constexpr std::size_t max_mode_for_two_sites = 4;
 /// The first sweep there and back looks for the lowest level from noise, in windows that are filled up to so
 /// many unknowns, with so many Lanczos steps in all. Later ones only refine it, in a few steps each.
 constexpr std::size_t searching_sweeps = 2;
+constexpr double searching_noise = 0.1; // small enough to keep what the last window found
+constexpr double searching_residual =
+    1e-4; // of the scale; it tells close levels apart, and saves the last digits
 constexpr double searched_unknowns = 4096;
 constexpr std::size_t searching_steps = 2000;
 constexpr std::size_t refining_steps = 400;
@@ -45,10 +48,11 @@ void round_result(Result<Train<F>>& result, const auto& problem, const Stop& sto
 template <class F>
 Result<Train<F>> sweep_with(const Train<F>& start, const auto& problem, auto update,
                             const OperatorOptions& options, const auto& tune) {
+    Score last;
     const auto run_tuned = [&](auto sweep) {
-        tune(sweep, 0, Score{});
+        tune(sweep, 0, last);
         return run(sweep, options.stop, [&](const SweepDone& done) {
-            tune(sweep, done.sweep, done.score);
+            tune(sweep, done.sweep, last = done.score);
             return options.observer ? options.observer(done) : void();
         });
     };
@@ -62,10 +66,12 @@ Result<Train<F>> sweep_with(const Train<F>& start, const auto& problem, auto upd
     if (std::isfinite(result.score.loss) && !is_interruption(result.reason)) {
         round_result(result, problem, options.stop);
     }
-    // The result is the best iterate, which need not be the one that ended the sweeps.
+    // The best iterate need not be the last. It may even be the start, at a level that the sweeps have
+    // passed.
     if (result.reason == StopReason::converged || result.reason == StopReason::stagnated) {
-        result.reason =
-            result.score.miss() <= options.stop.target ? StopReason::converged : StopReason::stagnated;
+        const bool passed = last.loss < result.score.loss - options.stop.target * last.scale;
+        result.reason = result.score.miss() <= options.stop.target && !passed ? StopReason::converged
+                                                                              : StopReason::stagnated;
     }
     return result;
 }
@@ -120,9 +126,9 @@ std::vector<Result<Train<F>>> lowest_eigenpairs(const OperatorTrain& map, const 
     double before = 0;
     const auto tune = [&](auto& sweep, std::size_t sweeps, const Score& score) {
         const bool searching = sweeps < searching_sweeps || !score.residual;
-        follow_residual(sweep, options, searching ? 1e-4 * problem.scale() : *score.residual,
+        follow_residual(sweep, options, searching ? searching_residual * problem.scale() : *score.residual,
                         problem.scale());
-        sweep.update.noise = searching ? 0.1 : 0;
+        sweep.update.noise = searching ? searching_noise : 0;
         // A residual that falls slowly, though the ranks have room, means levels that only more steps tell
         // apart.
         const bool crowded = sweeps > searching_sweeps && score.miss() > before / 3 &&

@@ -22,7 +22,7 @@ struct Sector {
 };
 
 template <class F>
-std::vector<Sector> sectors_of(const Train<F>& train, Direction direction) {
+std::vector<Sector> sectors_of(const Train<F>& train, Direction direction, detail::ChargeCounts& counts) {
     constexpr std::size_t any_rank = 1U << 16U;
     const std::size_t site = train.centre().value();
     const bool right = direction == Direction::right;
@@ -41,8 +41,7 @@ std::vector<Sector> sectors_of(const Train<F>& train, Direction direction) {
     // The sites ahead bound the rank. For each charge, this counts the ways in which they complete it.
     std::map<int, std::size_t> ways{{0, 1}};
     if constexpr (std::is_same_v<F, BlockSparse>) {
-        ways = detail::count_ways(train.format(),
-                                  right ? Direction::left : Direction::right)[right ? site + 1 : site];
+        ways = counts.ahead_of(train.format(), right ? site + 1 : site, direction);
     } else {
         for (std::size_t other = right ? site + 1 : 0; other < (right ? train.order() : site); ++other) {
             ways[0] = std::min(ways[0] * train.dimension(other), any_rank);
@@ -94,6 +93,16 @@ typename F::Core stored_core(const F& format, std::size_t site, Direction direct
 
 } // namespace
 
+const std::map<int, std::size_t>& detail::ChargeCounts::ahead_of(const BlockSparse& format, std::size_t bond,
+                                                                 Direction direction) {
+    if (format != format_) {
+        from_left_ = count_ways(format, Direction::right);
+        from_right_ = count_ways(format, Direction::left);
+        format_ = format;
+    }
+    return (direction == Direction::right ? from_right_ : from_left_).at(bond);
+}
+
 template <class F>
     requires F::takes_any_basis
 void Expand::operator()(Train<F>& train, Window window, typename F::Unknowns tensor,
@@ -120,7 +129,7 @@ void Expand::operator()(Train<F>& train, Window window, typename F::Unknowns ten
         rows(i, r) = sector.selection(core)(l, e, i) * core(l, e, r);
         return rows;
     };
-    std::vector<Sector> sectors = sectors_of(train, direction);
+    std::vector<Sector> sectors = sectors_of(train, direction, counts);
     std::size_t rank = keep_leading(
         sectors, &Sector::kept, truncation, [&](const Sector& sector) { return rows_of(sector, state); },
         [](const Sector& sector) { return sector.capacity; });
