@@ -86,10 +86,9 @@ private:
         }
         first_ = overlap_ = 0;
         for (Size end = extent & -block;; end = extent) {
-            do {
+            do { // NOLINT(bugprone-infinite-loop): it misses that `first_` changes
                 (run_step < plan.steps[Steps].lane == last.lane ? Steps : -1 > (), ...);
-                this->first_ += block;
-            } while (this->first_ != end);
+            } while ((first_ += block) != end);
             if (end == extent) {
                 return;
             }
