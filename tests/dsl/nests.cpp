@@ -13,9 +13,22 @@ auto dynamic_copy(const T& tensor) {
     return Tensor<typename T::value_type, T::order()>(tensor.array());
 }
 
+/// While it lives, the kernels have no wider vectors than a portable nest, which therefore is always taken.
+class NarrowKernels {
+public:
+    NarrowKernels() { set_instruction_set(std::min(widest_, InstructionSet::avx2)); }
+    NarrowKernels(const NarrowKernels&) = delete;
+    NarrowKernels& operator=(const NarrowKernels&) = delete;
+    ~NarrowKernels() { set_instruction_set(widest_); }
+
+private:
+    InstructionSet widest_ = instruction_set();
+};
+
 /// `formula(out, operands…)` returns the target and the expression. Each is assigned, added and subtracted.
 template <bool AlsoAdds = false, class Out>
 void check_nest(Out out, const auto& formula, const auto&... operands) {
+    const NarrowKernels narrow;
     const auto check = [&](const auto& assign) {
         auto expected = dynamic_copy(out);
         std::tuple copies{dynamic_copy(operands)...};
