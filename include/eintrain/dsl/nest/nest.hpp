@@ -87,7 +87,7 @@ private:
         first_ = overlap_ = 0;
         for (Size end = extent & -block;; end = extent) {
             do { // NOLINT(bugprone-infinite-loop): it misses that `first_` changes
-                (run_step < plan.steps[Steps].lane == last.lane ? Steps : -1 > (), ...);
+                (run_step<(plan.steps[Steps].lane == last.lane ? Steps : -1)>(), ...);
             } while ((first_ += block) != end);
             if (end == extent) {
                 return;
